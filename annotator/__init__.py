@@ -1,0 +1,1 @@
+"""Find out whether an LLM judge agrees with people, and make it agree more."""

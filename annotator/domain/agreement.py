@@ -1,0 +1,101 @@
+"""How far a judge agrees with gold on one criterion, and what can be said of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from annotator.domain.criterion import Criterion
+from annotator.domain.kappa import DRAWS, Table, Weighting, band, kappa, kappa_interval
+from annotator.domain.rating import GoldBasis
+
+ENOUGH_ITEMS = 30
+
+# How many items have each (gold label, judge's label).
+Tally = Mapping[tuple[str, str], int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Agreement:
+    criterion: Criterion
+    basis: GoldBasis
+    tally: Tally
+    draws: int = DRAWS
+
+    @cached_property
+    def table(self) -> Table:
+        labels = self.criterion.labels
+        return tuple(tuple(self.tally.get((gold, judged), 0) for judged in labels) for gold in labels)
+
+    @cached_property
+    def n(self) -> int:
+        return sum(map(sum, self.table))
+
+    @property
+    def agreed(self) -> int:
+        return sum(row[index] for index, row in enumerate(self.table))
+
+    @property
+    def rate(self) -> float | None:
+        return self.agreed / self.n if self.n else None
+
+    @property
+    def weighting(self) -> Weighting:
+        """On an ordered scale a near miss counts for less than a far one."""
+        return "quadratic" if self.criterion.ordered else "unweighted"
+
+    @property
+    def name(self) -> str:
+        return "quadratic κ" if self.criterion.ordered else "κ"
+
+    def kappa(self, weighting: Weighting = "unweighted") -> float | None:
+        return kappa(self.table, weighting) if weighting == "unweighted" or self.criterion.ordered else None
+
+    @cached_property
+    def lead(self) -> float | None:
+        """The κ that pages lead with."""
+        return self.kappa(self.weighting)
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        return kappa_interval(self.table, self.weighting, self.draws)
+
+    @property
+    def too_few(self) -> bool:
+        return self.n < ENOUGH_ITEMS
+
+    @property
+    def conclusion(self) -> str:
+        if self.lead is None:
+            return "undefined" if self.n else "nothing compared"
+        return "too few labels" if self.too_few else band(self.lead)
+
+    @property
+    def note(self) -> str | None:
+        """Why κ is undefined, or 0 by construction."""
+        if not self.n:
+            return "No item has both a gold label and a verdict."
+        if self.n == 1:
+            return "κ is undefined: it needs at least two items."
+        labels = self.criterion.labels
+        gold = [label for label, row in zip(labels, self.table, strict=True) if any(row)]
+        judged = [label for index, label in enumerate(labels) if any(row[index] for row in self.table)]
+        if self.lead is None:
+            return f"κ is undefined: gold and judge both say “{gold[0]}” on every item, as chance would."
+        for side, used in (("the judge says", judged), ("gold is", gold)):
+            if len(used) == 1:
+                return f"κ is 0 because {side} “{used[0]}” on every item."
+        return None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    """Disagreements, unless it names a cell of the confusion matrix or asks for the failures."""
+
+    gold: str | None = None
+    judged: str | None = None
+    failures: bool = False
+
+
+def headline(by_basis: Mapping[GoldBasis, Agreement]) -> Agreement:
+    """People adopt verdicts that they see, so blind labels lead wherever there are any."""
+    return by_basis["all"] if by_basis["all"].n and not by_basis["blind"].n else by_basis["blind"]

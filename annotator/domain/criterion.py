@@ -1,0 +1,78 @@
+"""A criterion: one question, and the options that answer it."""
+
+from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
+from functools import cached_property
+from typing import Literal
+
+from annotator.domain.errors import BadInput, listed, quoted
+from annotator.domain.text import folded
+
+
+@dataclass(frozen=True, kw_only=True)
+class Option:
+    label: str
+    shown: str
+    hint: str = ""
+    key: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Criterion:
+    name: str
+    question: str
+    kind: Literal["radio", "select", "likert"]
+    options: tuple[Option, ...]
+    ordered: bool = False
+    required: bool = True
+    # A way out for people ("cannot be rated"). It is never gold, and judges are not offered it.
+    escape: Option | None = None
+    # On a pairwise criterion, the field that each label prefers.
+    pair: tuple[tuple[str, str], ...] = ()
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(option.label for option in self.options)
+
+    @cached_property
+    def choices(self) -> tuple[Option, ...]:
+        """What a person can pick."""
+        return (*self.options, self.escape) if self.escape else self.options
+
+    @cached_property
+    def answers(self) -> tuple[str, ...]:
+        return tuple(option.label for option in self.choices)
+
+    def shown(self, label: str) -> str:
+        return next((option.shown for option in self.choices if option.label == label), label)
+
+    def read_label(self, text: str, *, by_person: bool) -> str:
+        labels = self.answers if by_person else self.labels
+        label = match_label(text, labels)
+        if label is None:
+            raise BadInput(f"{quoted(text)} is not a label of {self.name}. Change it to one of: {listed(labels)}.")
+        return label
+
+
+def match_label(text: str, labels: tuple[str, ...]) -> str | None:
+    """The one label that `text` spells, allowing for letter case, spaces and `4.0` for 4."""
+    if text in labels:
+        return text
+    for form in (folded, _number):
+        wanted = form(text)
+        found = [label for label in labels if wanted is not None and form(label) == wanted]
+        if len(found) == 1:
+            return found[0]
+    return None
+
+
+def _number(text: str) -> Decimal | None:
+    whole, comma, fraction = text.strip().partition(",")
+    # "4,0" is four in much of the world, while "1,000" could be one or a thousand.
+    if comma and len(fraction) == 3:
+        return None
+    try:
+        number = Decimal(f"{whole}.{fraction}" if comma else whole)
+    except InvalidOperation:
+        return None
+    return number if number.is_finite() else None

@@ -1,0 +1,45 @@
+"""Errors whose message names the cause and the remedy, and is shown without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from itertools import islice
+
+
+class AnnotatorError(Exception):
+    """Something that the user can put right."""
+
+
+class BadInput(AnnotatorError):
+    """A wrong config, file, argument or request."""
+
+
+class NotFound(BadInput):
+    """A name that names nothing."""
+
+
+class Conflict(AnnotatorError):
+    """The request rests on something that has changed since."""
+
+
+class Forbidden(AnnotatorError):
+    """The person may not do this."""
+
+
+class WorkFailed(AnnotatorError):
+    """The request was sound, but the work could not be done."""
+
+
+def listed(names: Iterable[str], most: int = 12) -> str:
+    shown = list(islice(names, most + 1))
+    return ", ".join(shown[:most]) + (", …" if len(shown) > most else "")
+
+
+def quoted(text: object, most: int = 80) -> str:
+    """User text for a message: short, and with control characters made visible."""
+    text = str(text)
+    return repr(text if len(text) <= most else text[:most] + "…")
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    close = get_close_matches(name[:100], list(known), n=1, cutoff=0.75)
+    return f" Did you mean {close[0]!r}?" if close else ""

@@ -1,0 +1,36 @@
+"""An item: the thing that is rated."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class Item:
+    id: int
+    key: str  # the id in the user's files
+    revision: int  # changes with the text that raters see
+    fields: Mapping[str, Any]
+
+    def texts(self, names: Iterable[str]) -> dict[str, str]:
+        return field_texts(self.fields, names)
+
+
+def field_texts(fields: Mapping[str, Any], names: Iterable[str]) -> dict[str, str]:
+    """The named fields as text, the same for people and for judges."""
+    return {name: _as_text(fields.get(name)) for name in names}
+
+
+def _as_text(value: Any) -> str:
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=1)
+
+
+def reads_the_same(old: Mapping[str, Any], new: Mapping[str, Any], names: Sequence[str]) -> bool:
+    """Saving a file on another system changes its line ends and edges, but not what a rater reads."""
+    return all(
+        before.strip().splitlines() == after.strip().splitlines()
+        for before, after in zip(field_texts(old, names).values(), field_texts(new, names).values(), strict=True)
+    )

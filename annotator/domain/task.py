@@ -1,0 +1,114 @@
+"""A task: its items' source, what is asked of them, and who and what rates them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from annotator.domain.criterion import Criterion
+from annotator.domain.errors import BadInput, NotFound, listed, quoted
+from annotator.domain.gold import GoldRule
+from annotator.domain.person import Joined
+from annotator.domain.text import folded, stable_share
+from annotator.domain.version import BASELINE
+
+ANY_OLLAMA_MODEL = "ollama/"
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataFile:
+    path: Path
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            "".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError) as error:
+            raise BadInput(f"{quoted(self.encoding)} is not an encoding. Try utf-8 or cp1252.") from error
+
+
+@dataclass(frozen=True, kw_only=True)
+class Endpoint:
+    """Where a provider is. What is unset comes from the environment or the provider's defaults."""
+
+    base_url: str | None = None
+    api_key: str | None = field(default=None, repr=False)
+    timeout: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class JudgeSettings:
+    enabled: bool
+    model: str  # provider/model, ANY_OLLAMA_MODEL, or "" for none
+    parameters: Mapping[str, Any]
+    rubrics: Mapping[str, str]  # of the criteria that are judged
+    most_examples: int
+    example_agreement: float
+    endpoints: Mapping[str, Endpoint]
+
+    @property
+    def asks_a_model(self) -> bool:
+        return self.model not in ("", BASELINE)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inline:
+    criteria: tuple[str, ...]  # those whose verdicts annotators see
+    reveal: Literal["before", "after"]
+    blind_share: float
+    on_demand: bool
+
+    def asks_blind(self, item_key: str) -> bool:
+        """Drawn by item and not by person, so that a blind item's gold has every vote."""
+        return self.reveal == "after" or stable_share("blind", item_key) < self.blind_share
+
+
+@dataclass(frozen=True, kw_only=True)
+class Access:
+    require_password: bool
+    allow_all_users: bool | None  # None: only on the server's own machine
+    users: tuple[str, ...]
+    admin_api_key: str | None = field(repr=False)
+
+    def admits(self, name: str, joined: Joined | None) -> bool:
+        if self.allow_all_users or folded(name) in map(folded, self.users):
+            return True
+        if self.allow_all_users is None:
+            return joined in ("invited", "local")
+        return joined == "invited" and not self.users
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    name: str
+    title: str
+    description: str
+    instructions: str
+    codebook_url: str | None
+    folder: Path
+    output_folder: Path
+    data_files: tuple[DataFile, ...]
+    id_field: str
+    fields: tuple[str, ...]  # what people and judges see
+    criteria: tuple[Criterion, ...]
+    ties: Literal["median", "exclude"]
+    judge: JudgeSettings
+    inline: Inline
+    access: Access
+    host: str
+    port: int
+
+    def criterion(self, name: str) -> Criterion:
+        for criterion in self.criteria:
+            if criterion.name == name:
+                return criterion
+        known = listed(criterion.name for criterion in self.criteria)
+        raise NotFound(f"There is no scheme {quoted(name)}. Use one of: {known}.")
+
+    def gold_rule(self, criterion: Criterion) -> GoldRule:
+        return GoldRule(
+            labels=criterion.labels,
+            answers=criterion.answers,
+            median_breaks_ties=criterion.ordered and self.ties == "median",
+            required=criterion.required,
+        )
