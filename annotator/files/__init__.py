@@ -1,0 +1,1 @@
+"""The config, and the file formats read and written."""

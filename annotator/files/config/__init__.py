@@ -1,0 +1,1 @@
+"""Read a task from its YAML file."""

@@ -1,0 +1,101 @@
+"""Load a task from a config file, or every task from a folder."""
+
+from pathlib import Path
+
+from annotator.domain.errors import BadInput
+from annotator.domain.task import Access, DataFile, Task
+from annotator.files.config.checking import checked, expand_variables
+from annotator.files.config.document import Document
+from annotator.files.config.judge import read_inline, read_judge
+from annotator.files.config.schemes import read_criteria
+from annotator.files.config.shape import TaskFile
+
+_SUFFIXES = (".yaml", ".yml")
+_WITH_VARIABLES = ("admin_api_key", "ai_support", "providers")
+
+
+def load_tasks(path: Path, warnings: list[str]) -> list[Task]:
+    if not path.is_dir():
+        return [_load_task(Document(path), warnings)]
+    files = sorted(file for file in [*path.glob("*"), *path.glob("configs/*")] if file.suffix in _SUFFIXES)
+    # A task's folder may hold other YAML, such as its ai_config_file.
+    documents = [
+        document
+        for document in map(Document, files)
+        if document.values.keys() & {"annotation_task_name", "annotation_schemes"}
+    ]
+    if not documents:
+        raise BadInput(f"{path} holds no task. Give a task's .yaml file, or the folder that it is in.")
+    tasks: dict[str, Task] = {}
+    for document in documents:
+        if document.path.stem in tasks:
+            raise BadInput(f"{document.path}: another task has the name {document.path.stem}. Rename one file.")
+        tasks[document.path.stem] = _load_task(document, warnings)
+    return list(tasks.values())
+
+
+def _load_task(document: Document, warnings: list[str]) -> Task:
+    _expand(document)
+    config = checked(document, TaskFile, warnings)
+    folder = (document.path.parent / Path(config.task_dir).expanduser()).resolve()
+    fields = _shown_fields(document, config)
+    criteria = read_criteria(document, config.annotation_schemes, folder, fields)
+    judge = read_judge(document, config, criteria, warnings)
+    codebook = config.annotation_codebook_url or None
+    if codebook and not codebook.lower().startswith(("http://", "https://")):
+        raise document.error(("annotation_codebook_url",), "give an address that starts with https://.")
+    return Task(
+        name=document.path.stem,
+        title=config.annotation_task_name,
+        description=config.annotation_task_description,
+        instructions=config.annotation_instructions,
+        codebook_url=codebook,
+        folder=folder,
+        output_folder=folder / Path(config.output_annotation_dir).expanduser(),
+        data_files=_data_files(document, config, folder),
+        id_field=config.item_properties.id_key,
+        fields=fields,
+        criteria=criteria,
+        ties=config.gold.ties,
+        judge=judge,
+        inline=read_inline(document, config, judge),
+        access=Access(
+            require_password=config.require_password and not config.require_no_password,
+            allow_all_users=config.user_config.allow_all_users,
+            users=tuple(config.user_config.users),
+            admin_api_key=config.admin_api_key,
+        ),
+        host=config.host or config.server.host or "127.0.0.1",
+        port=next(port for port in (config.port, config.server.port, 8000) if port is not None),
+    )
+
+
+def _expand(document: Document) -> None:
+    for section in (document.values, document.values.get("judge_alignment")):
+        if isinstance(section, dict):
+            section.update({key: expand_variables(section[key]) for key in _WITH_VARIABLES if key in section})
+
+
+def _shown_fields(document: Document, config: TaskFile) -> tuple[str, ...]:
+    properties = config.item_properties
+    if properties.fields:
+        return tuple(dict.fromkeys(properties.fields))
+    if properties.text_key:
+        return (properties.text_key,)
+    raise document.error(("item_properties",), "say what people see, with `text_key: text` or `fields: [a, b]`.")
+
+
+def _data_files(document: Document, config: TaskFile, folder: Path) -> tuple[DataFile, ...]:
+    files = []
+    for index, entry in enumerate(config.data_files):
+        path = folder / Path(entry.path).expanduser()
+        if not path.is_file():
+            raise document.error(
+                ("data_files", index),
+                f"there is no file {path}. Give its path from task_dir, which is {folder}.",
+            )
+        try:
+            files.append(DataFile(path=path, encoding=entry.encoding))
+        except BadInput as error:
+            raise document.error(("data_files", index, "encoding"), str(error)) from error
+    return tuple(files)

@@ -1,0 +1,163 @@
+"""The keys that a config may hold, and their types."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+
+MOST_LABELS = 200
+
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Positive = Annotated[int, Field(ge=1)]
+Seconds = Annotated[float, Field(gt=0, le=86_400)]
+
+
+def _short_for(key: str) -> BeforeValidator:
+    """Let bare text stand for a mapping with this one key."""
+    return BeforeValidator(lambda value: {key: value} if isinstance(value, str) else value or {})
+
+
+_ONE_OR_LIST = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+
+
+class Section(BaseModel):
+    # Unknown keys are kept so that each can be named in a warning.
+    model_config = ConfigDict(extra="allow", allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_is_unset(cls, values: Any) -> Any:
+        if isinstance(values, dict):
+            return {key: value for key, value in values.items() if value is not None}
+        return values
+
+
+class DataFileEntry(Section):
+    path: Name
+    encoding: str | None = None
+
+
+class ItemProperties(Section):
+    id_key: Name
+    text_key: Name | None = None
+    fields: Annotated[list[Name], _ONE_OR_LIST] = Field(default_factory=list)
+
+
+class LabelEntry(Section):
+    name: Name
+    displayed_label: str = ""
+    tooltip: str = ""
+    tooltip_file: str | None = None
+    key_value: str = ""
+
+
+class Requirement(Section):
+    required: bool | None = None
+
+
+class BadText(Section):
+    label_content: str = "Cannot be rated"
+
+
+class Scheme(Section):
+    annotation_type: Name
+    name: Name
+    description: str
+    labels: list[Annotated[LabelEntry, _short_for("name")]] = Field(default_factory=list, max_length=MOST_LABELS)
+    size: Annotated[int, Field(ge=2, le=MOST_LABELS)] | None = None
+    min_label: str = ""
+    max_label: str = ""
+    bad_text_label: Annotated[BadText, _short_for("label_content")] | None = None
+    label_requirement: Requirement = Field(default_factory=Requirement)
+    ordered: bool | None = None
+    pair: dict[str, Name] = Field(default_factory=dict)
+    keybinding_strategy: Literal["sequential", "mnemonic", "none"] = "sequential"
+    # Every choice has a key and shows its number, and the layout follows the labels.
+    sequential_key_binding: bool = True
+    displaying_score: bool = True
+    horizontal: bool = False
+
+
+class ProviderEntry(Section):
+    base_url: str | None = None
+    api_key: str | None = None
+    timeout: Seconds | None = None
+
+
+class AiConfig(ProviderEntry):
+    model: str = ""
+    api_base: str | None = None
+    temperature: Annotated[float, Field(ge=0, le=2)] = 0.1
+    max_tokens: Positive = 800
+    top_p: Share | None = None
+    seed: int | None = None
+    num_ctx: Positive | None = None
+    think: bool | None = None
+
+
+class AiSupport(Section):
+    enabled: bool = True
+    endpoint_type: Name | None = None
+    ai_config: AiConfig = Field(default_factory=AiConfig)
+    ai_config_file: str | None = None
+
+
+class RubricEntry(Section):
+    rubric: str = ""
+
+
+class FewShot(Section):
+    enabled: bool = False
+    max_examples: Annotated[int, Field(ge=0, le=100)] = 5
+    min_agreement: Share = 0.8
+
+
+class InlineSection(Section):
+    enabled: bool = False
+    schemas: Annotated[list[Name], _ONE_OR_LIST] = Field(default_factory=list)
+    compute_on_demand: bool = False
+    reveal: Literal["before", "after"] = "before"
+    blind_share: Share = 0.2
+
+
+class JudgeAlignment(Section):
+    enabled: bool = True
+    ai_support: AiSupport | None = None
+    schemas: dict[str, Annotated[RubricEntry, _short_for("rubric")]] = Field(default_factory=dict)
+    few_shot: FewShot = Field(default_factory=FewShot)
+    inline: InlineSection = Field(default_factory=InlineSection)
+
+
+class GoldSection(Section):
+    ties: Literal["median", "exclude"] = "median"
+
+
+class UserConfig(Section):
+    allow_all_users: bool | None = None
+    users: Annotated[list[Name], _ONE_OR_LIST] = Field(default_factory=list)
+
+
+class Address(Section):
+    host: str | None = None
+    port: Annotated[int, Field(ge=0, le=65_535)] | None = None
+
+
+class TaskFile(Address):
+    annotation_task_name: Name
+    annotation_task_description: str = ""
+    task_dir: str = "."
+    output_annotation_dir: str = "annotation_output"
+    data_files: Annotated[list[Annotated[DataFileEntry, _short_for("path")]], _ONE_OR_LIST] = Field(min_length=1)
+    item_properties: ItemProperties
+    annotation_instructions: str = ""
+    annotation_codebook_url: str | None = None
+    annotation_schemes: list[Scheme] = Field(min_length=1)
+    gold: GoldSection = Field(default_factory=GoldSection)
+    ai_support: AiSupport | None = None
+    judge_alignment: JudgeAlignment = Field(default_factory=JudgeAlignment)
+    providers: dict[str, ProviderEntry] = Field(default_factory=dict)
+    require_password: bool = True
+    require_no_password: bool = False
+    user_config: UserConfig = Field(default_factory=UserConfig)
+    admin_api_key: str | None = None
+    server: Address = Field(default_factory=Address)
