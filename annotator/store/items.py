@@ -1,0 +1,51 @@
+"""Look up items."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sqlite_utils import Database
+
+from annotator.domain.item import Item
+
+COLUMNS = "items.id, items.key, items.revision, items.fields"
+
+
+def to_item(row: Sequence[Any]) -> Item:
+    return Item(id=row[0], key=row[1], revision=row[2], fields=json.loads(row[3]))
+
+
+def item_by_key(db: Database, task_id: int, key: str) -> Item | None:
+    row = db.execute(
+        f"SELECT {COLUMNS} FROM items WHERE task_id = ? AND key = ? AND position IS NOT NULL", [task_id, key]
+    ).fetchone()
+    return to_item(row) if row else None
+
+
+def item_by_id(db: Database, item_id: int) -> Item | None:
+    row = db.execute(f"SELECT {COLUMNS} FROM items WHERE id = ? AND position IS NOT NULL", [item_id]).fetchone()
+    return to_item(row) if row else None
+
+
+def all_items(db: Database, task_id: int) -> Iterator[Item]:
+    rows = db.execute(
+        f"SELECT {COLUMNS} FROM items WHERE task_id = ? AND position IS NOT NULL ORDER BY position", [task_id]
+    )
+    return map(to_item, rows)
+
+
+def item_ids(db: Database, task_id: int, limit: int | None = None) -> list[int]:
+    rows = db.execute(
+        "SELECT id FROM items WHERE task_id = ? AND position IS NOT NULL ORDER BY key LIMIT ?",
+        [task_id, limit or -1],
+    )
+    return [item_id for (item_id,) in rows]
+
+
+def field_names(db: Database, task_id: int) -> list[str]:
+    rows = db.execute(
+        """SELECT DISTINCT field.key FROM items, json_each(items.fields) AS field
+        WHERE task_id = ? AND position IS NOT NULL""",
+        [task_id],
+    )
+    return [name for (name,) in rows]
