@@ -1,0 +1,1 @@
+"""Label items, and see the judge's verdicts beside them."""

@@ -1,0 +1,1 @@
+"""Make judge versions and run them."""

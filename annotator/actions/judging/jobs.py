@@ -1,0 +1,77 @@
+"""Follow, cancel and recover jobs."""
+
+import time
+from typing import Any
+
+from annotator.actions.project import OpenTask, Project
+from annotator.domain.errors import NotFound
+from annotator.domain.job import Job, JobKind
+from annotator.store import jobs, versions
+from annotator.store.database import Store
+
+_POLL_SECONDS = 0.02
+
+
+def get_job(task: OpenTask, job_id: int) -> Job:
+    job = jobs.find_job(task.store.db, job_id) if job_id < 2**63 else None
+    if job is None or job.task_id != task.id:
+        raise NotFound(f"There is no job {job_id} in this task.")
+    return job
+
+
+def wait_for(task: OpenTask, job: Job) -> Job:
+    while not job.finished:
+        time.sleep(_POLL_SECONDS)
+        job = get_job(task, job.id)
+    return job
+
+
+def unfinished_runs(task: OpenTask) -> list[Job]:
+    return [job for job in jobs.unfinished_jobs(task.store.db, "run") if job.task_id == task.id]
+
+
+def cancel(task: OpenTask, job: Job) -> Job:
+    with task.store.write() as db:
+        jobs.end_job(db, job.id, "cancelled")
+    return get_job(task, job.id)
+
+
+def job_document(task: OpenTask, job: Job) -> dict[str, Any]:
+    keys = {
+        name: versions.version_by_id(task.store.db, version_id).key for name, version_id in job.work["versions"].items()
+    }
+    document = {
+        "job": job.id,
+        "state": job.state,
+        "total": job.total,
+        "judged": job.judged,
+        "cached": job.cached,
+        "failed": job.failed,
+        "prompt_version": keys.get(job.work.get("headline", "")),
+        "prompt_version_by_schema": keys,
+    }
+    error = "The run was cancelled." if job.state == "cancelled" else job.error
+    return document | ({"error": error} if error else {})
+
+
+def take_queued(project: Project, kind: JobKind, most: int) -> list[tuple[OpenTask, Job]]:
+    """Make up to `most` queued jobs of the project's tasks this process's own."""
+    store = project.store
+    by_id = {task.id: task for task in project.tasks.values()}
+    queued = [job for job in jobs.unfinished_jobs(store.db, kind) if job.state == "queued" and job.task_id in by_id]
+    if kind == "verdict":
+        # The newest is the one that somebody is still looking at.
+        queued.reverse()
+    if not queued[:most]:
+        return []
+    owner = store.owners.join()
+    with store.write() as db:
+        return [(by_id[job.task_id], job) for job in queued[:most] if jobs.take_job(db, job.id, owner)]
+
+
+def recover_jobs(store: Store) -> None:
+    """Free the work of processes that have died."""
+    if jobs.abandoned_jobs(store.db, store.owners.is_alive):
+        with store.write() as db:
+            for job_id in jobs.abandoned_jobs(db, store.owners.is_alive):
+                jobs.recover_job(db, job_id)

@@ -1,0 +1,135 @@
+"""Decide which version a run uses, from the config, the last run and what is asked now."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from sqlite_utils import Database
+
+from annotator.actions.project import OpenTask
+from annotator.domain import baseline
+from annotator.domain.criterion import Criterion
+from annotator.domain.examples import choose_examples
+from annotator.domain.prompt import TEMPLATE
+from annotator.domain.task import ANY_OLLAMA_MODEL
+from annotator.domain.text import digest
+from annotator.domain.version import BASELINE, Example, Recipe, Version
+from annotator.store import gold, tasks, versions
+
+
+def working_recipe(db: Database, task: OpenTask, criterion: Criterion) -> Recipe:
+    """What a run uses unless told otherwise. Importing verdicts or running the baseline leaves it alone."""
+    working = versions.working_version(db, task.id_of(criterion))
+    return working.recipe if working else _configured_recipe(task, criterion)
+
+
+def model_version(
+    db: Database,
+    task: OpenTask,
+    criterion: Criterion,
+    *,
+    model: str,
+    rubric: str | None = None,
+    refresh: bool = False,
+) -> Version:
+    base = working_recipe(db, task, criterion)
+    # Browsers send line breaks as CRLF, and that is no new rubric.
+    recipe = replace(base, model=model, rubric=(rubric or base.rubric).replace("\r\n", "\n").strip())
+    is_new = recipe != base or versions.working_version(db, task.id_of(criterion)) is None
+    if refresh or (is_new and not recipe.examples):
+        recipe = replace(recipe, examples=_examples(db, task, criterion))
+    return versions.find_or_add_version(db, task.id_of(criterion), recipe)
+
+
+def baseline_version(db: Database, task: OpenTask, criterion: Criterion, *, refresh: bool = False) -> Version:
+    criterion_id = task.id_of(criterion)
+    untrained = Recipe(
+        kind="baseline",
+        criterion=criterion.name,
+        model=BASELINE,
+        template=baseline.METHOD,
+        options=dict.fromkeys(criterion.labels, ""),
+        fields=task.config.fields,
+    )
+    for earlier in reversed([] if refresh else versions.versions_of(db, criterion_id)):
+        if replace(earlier.recipe, training="") == untrained:
+            return earlier
+    training = gold.sample_of_gold(db, criterion_id, baseline.MOST_TRAINING_ITEMS)
+    baseline.check_trainable(criterion.name, [label for _, label in training])
+    frozen = digest(sorted((item.key, item.revision, label) for item, label in training))
+    version = versions.find_or_add_version(db, criterion_id, replace(untrained, training=frozen))
+    versions.freeze_training(db, version.id, training)
+    return version
+
+
+def follow_config(db: Database, task: OpenTask) -> None:
+    """What was edited in the file since it was last read becomes current. Edits made in runs stay."""
+    for criterion in task.config.criteria:
+        criterion_id = task.id_of(criterion)
+        now = _file_settings(task, criterion)
+        before = tasks.swap_file_settings(db, criterion_id, now) or now
+        edited = {name for name in now if now[name] != before.get(name)}
+        if edited and versions.current_version(db, criterion_id):
+            _adopt(db, task, criterion, edited)
+
+
+def _adopt(db: Database, task: OpenTask, criterion: Criterion, edited: set[str]) -> None:
+    criterion_id = task.id_of(criterion)
+    configured = _configured_recipe(task, criterion)
+    changes = {name: getattr(configured, name) for name in edited - {"examples"}}
+    recipe = replace(working_recipe(db, task, criterion), **changes)
+    if recipe.model in ("", BASELINE, ANY_OLLAMA_MODEL):
+        # Only a run can say what these come to.
+        versions.forget_working_version(db, criterion_id)
+        return
+    if edited & {"examples", "fields", "options"} or not recipe.examples:
+        recipe = replace(recipe, examples=_examples(db, task, criterion))
+    versions.make_current(db, criterion_id, versions.find_or_add_version(db, criterion_id, recipe))
+
+
+def _configured_recipe(task: OpenTask, criterion: Criterion) -> Recipe:
+    judge = task.config.judge
+    return Recipe(
+        kind="model",
+        criterion=criterion.name,
+        model=judge.model,
+        parameters=dict(judge.parameters),
+        template=TEMPLATE,
+        question=criterion.question,
+        rubric=judge.rubrics.get(criterion.name, criterion.question),
+        options=_meanings(criterion),
+        fields=task.config.fields,
+    )
+
+
+def _meanings(criterion: Criterion) -> dict[str, str]:
+    preferred: Mapping[str, str] = dict(criterion.pair)
+    meanings = {}
+    for option in criterion.options:
+        parts = [
+            option.shown if option.shown != option.label else "",
+            option.hint,
+            f"prefers {preferred[option.label]}" if option.label in preferred else "",
+        ]
+        meanings[option.label] = "; ".join(filter(None, parts))
+    return meanings
+
+
+def _file_settings(task: OpenTask, criterion: Criterion) -> dict[str, Any]:
+    """The parts of a recipe that the config sets, each as a digest."""
+    recipe, judge = _configured_recipe(task, criterion), task.config.judge
+    settings = {name: getattr(recipe, name) for name in ("model", "parameters", "question", "rubric", "fields")}
+    settings["options"] = list(recipe.options.items())
+    settings["examples"] = judge.most_examples and (judge.most_examples, judge.example_agreement)
+    return {name: digest(value) for name, value in settings.items()}
+
+
+def _examples(db: Database, task: OpenTask, criterion: Criterion) -> tuple[Example, ...]:
+    judge = task.config.judge
+    if not judge.most_examples:
+        return ()
+    best = {
+        label: gold.clearest_gold(db, task.id_of(criterion), label, judge.example_agreement, judge.most_examples)
+        for label in criterion.labels
+    }
+    return choose_examples(best, task.config.fields, judge.most_examples)

@@ -1,0 +1,51 @@
+"""The open tasks of one database: what every other action starts from."""
+
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from annotator.domain.criterion import Criterion
+from annotator.domain.errors import BadInput, NotFound, listed, quoted
+from annotator.domain.item import Item
+from annotator.domain.task import Task
+from annotator.store import items
+from annotator.store.database import Store
+
+
+@dataclass(frozen=True, kw_only=True)
+class OpenTask:
+    config: Task
+    store: Store
+    id: int
+    criterion_ids: Mapping[str, int]
+    # Wakes this process's worker, if it has one.
+    job_queued: threading.Event
+
+    def id_of(self, criterion: Criterion) -> int:
+        return self.criterion_ids[criterion.name]
+
+    def item(self, key: str) -> Item:
+        item = items.item_by_key(self.store.db, self.id, key)
+        if item is None:
+            raise NotFound(f"There is no item {quoted(key)} in this task.")
+        return item
+
+
+@dataclass(frozen=True, kw_only=True)
+class Project:
+    store: Store
+    tasks: Mapping[str, OpenTask]
+    key_folders: tuple[Path, ...]  # where the admin key is looked for; it is made in the last
+    job_queued: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def first_task(self) -> OpenTask:
+        return next(iter(self.tasks.values()))
+
+    def task(self, name: str | None = None) -> OpenTask:
+        if not name and len(self.tasks) > 1:
+            raise BadInput(f"Name the task, with --task or ?task=. There are: {listed(self.tasks)}.")
+        if name and name not in self.tasks:
+            raise NotFound(f"There is no task {quoted(name)}. Use one of: {listed(self.tasks)}.")
+        return self.tasks[name] if name else self.first_task

@@ -1,0 +1,177 @@
+"""Work out how far each judge version agrees with gold."""
+
+from dataclasses import dataclass
+from typing import cast, get_args
+
+from sqlite_utils import Database
+
+from annotator.actions.project import OpenTask
+from annotator.domain.agreement import Agreement, headline
+from annotator.domain.criterion import Criterion
+from annotator.domain.errors import BadInput, NotFound, listed, quoted
+from annotator.domain.kappa import DRAWS
+from annotator.domain.rating import GoldBasis
+from annotator.domain.text import counted
+from annotator.domain.version import Version
+from annotator.store import comparisons, gold, items, labels, stale, versions
+
+
+@dataclass(frozen=True, kw_only=True)
+class VersionResult:
+    version: Version
+    agreement: Agreement
+    verdicts: int
+    failed: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class CriterionReport:
+    criterion: Criterion
+    version: Version | None
+    is_current: bool
+    agreement: Agreement
+    other_basis: Agreement | None  # where blind and assisted labels tell different stories
+    is_all_assisted: bool
+    labelled: int
+    failed: int
+    ties: int
+    unjudged: int  # gold labels without a verdict
+    unlabelled: int  # verdicts without a label
+    examples: int
+    stale_labels: int
+    stale_verdicts: int
+    unknown_labels: dict[str, int]  # given once, but not in the config now
+    history: list[VersionResult]
+
+    @property
+    def remarks(self) -> list[str]:
+        """What a reader must know to take the figures rightly."""
+        agreement, recipe = self.agreement, self.version and self.version.recipe
+        unknown = listed(f"{quoted(label)} ({count:,})" for label, count in self.unknown_labels.items())
+        remarks = [
+            agreement.note,
+            recipe
+            and recipe.kind == "baseline"
+            and "The baseline does not read the rubric. It is a word-count classifier, scored on items that it "
+            "was not trained on: the floor that a model must beat.",
+            self.is_all_assisted
+            and "Every label compared was made after seeing a verdict. People tend to adopt those, so κ is "
+            "likely too high.",
+            self.unjudged and f"Not compared: {counted(self.unjudged, 'gold label')} without a verdict.",
+            self.unlabelled
+            and f"Not compared: {counted(self.unlabelled, 'verdict')} without a "
+            f"{'blind ' if agreement.basis == 'blind' else ''}label.",
+            self.examples and f"Not compared: {counted(self.examples, 'item')} shown to the judge as examples.",
+            (self.stale_labels or self.stale_verdicts)
+            and f"Stale, since the item's text has changed: {counted(self.stale_labels, 'label')} and "
+            f"{counted(self.stale_verdicts, 'verdict')}.",
+            unknown and f"Left out, since the config no longer has these labels: {unknown}.",
+        ]
+        return [remark for remark in remarks if isinstance(remark, str) and remark]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    criteria: list[CriterionReport]
+    version: Version | None  # the one asked for, or else the one last made current
+
+
+def build_report(task: OpenTask, version: str | None = None, basis: str | None = None) -> Report:
+    with task.store.read() as db:
+        picked = versions_called(task, version) if version else {}
+        parts = {
+            task.id_of(criterion): _criterion_report(db, task, criterion, picked.get(criterion.name), _basis(basis))
+            for criterion in task.config.criteria
+        }
+        last_changed = versions.last_changed(db, parts)
+    lead = next(iter(picked.values()), parts[last_changed].version if last_changed else None)
+    judged = [part for part in parts.values() if part.version or part.criterion.name in task.config.judge.rubrics]
+    return Report(criteria=judged, version=lead)
+
+
+def criterion_report(task: OpenTask, criterion: Criterion, version: str | None, basis: str | None) -> CriterionReport:
+    with task.store.read() as db:
+        picked = versions_called(task, version) if version else {}
+        return _criterion_report(db, task, criterion, picked.get(criterion.name), _basis(basis))
+
+
+def versions_called(task: OpenTask, name: str) -> dict[str, Version]:
+    """By scheme, the version with this id, or the versions of the imported judge with this name."""
+    known = [
+        version
+        for criterion_id in task.criterion_ids.values()
+        for version in versions.versions_of(task.store.db, criterion_id)
+    ]
+    found = {version.recipe.criterion: version for version in known if version.is_called(name)}
+    if not found:
+        names = dict.fromkeys(version.recipe.name or version.key for version in known)
+        remedy = f"Use one of: {listed(names)}." if names else "Run the judge or import verdicts first."
+        raise NotFound(f"There is no version {quoted(name)}. {remedy}")
+    return found
+
+
+def agreements(
+    db: Database, criterion: Criterion, version: Version | None, draws: int = DRAWS
+) -> dict[GoldBasis, Agreement]:
+    tallies = comparisons.tallies(db, version.id if version else None)
+    return {
+        basis: Agreement(criterion=criterion, basis=basis, tally=tally, draws=draws) for basis, tally in tallies.items()
+    }
+
+
+def _basis(text: str | None) -> GoldBasis | None:
+    if text and text not in get_args(GoldBasis):
+        raise BadInput(f"{quoted(text)} is not a basis. Use blind or all.")
+    return cast(GoldBasis | None, text or None)
+
+
+def _criterion_report(
+    db: Database, task: OpenTask, criterion: Criterion, picked: Version | None, basis: GoldBasis | None
+) -> CriterionReport:
+    criterion_id = task.id_of(criterion)
+    current = versions.current_version(db, criterion_id)
+    version = picked or current
+    version_id = version.id if version else None
+    by_basis = agreements(db, criterion, version)
+    agreement = by_basis[basis] if basis else headline(by_basis)
+    other = by_basis["all" if agreement.basis == "blind" else "blind"]
+    by_label = gold.gold_counts(db, criterion_id, agreement.basis)
+    unjudged, unlabelled = comparisons.unpaired_counts(db, criterion_id, version_id, agreement.basis)
+    examples = len(version.recipe.examples) if version else 0
+    return CriterionReport(
+        criterion=criterion,
+        version=version,
+        is_current=version == current,
+        agreement=agreement,
+        other_basis=other if other.n and other.table != agreement.table else None,
+        is_all_assisted=agreement.basis == "all" and agreement.n > 0 and not other.n,
+        labelled=sum(by_label.values()),
+        failed=comparisons.verdict_counts(db, version_id).failed,
+        ties=by_label.get(None, 0),
+        unjudged=unjudged - _examples_with_gold(db, task, version, agreement.basis),
+        unlabelled=unlabelled,
+        examples=examples,
+        stale_labels=stale.stale_label_counts(db, task.id).get(criterion_id, 0),
+        stale_verdicts=stale.stale_verdict_counts(db, task.id).get(version_id or 0, 0),
+        unknown_labels=labels.labels_outside(db, criterion_id, criterion.answers),
+        history=[_result(db, criterion, each, basis) for each in versions.versions_of(db, criterion_id)],
+    )
+
+
+def _examples_with_gold(db: Database, task: OpenTask, version: Version | None, basis: GoldBasis) -> int:
+    if version is None:
+        return 0
+    found = (items.item_by_key(db, task.id, example.item_key) for example in version.recipe.examples)
+    decided = (gold.gold_of(db, task.criterion_ids[version.recipe.criterion], basis, item.id) for item in found if item)
+    return sum(1 for each in decided if each and each.label is not None)
+
+
+def _result(db: Database, criterion: Criterion, version: Version, basis: GoldBasis | None) -> VersionResult:
+    by_basis = agreements(db, criterion, version)
+    given, failed = comparisons.verdict_counts(db, version.id)
+    return VersionResult(
+        version=version,
+        agreement=by_basis[basis] if basis else headline(by_basis),
+        verdicts=given,
+        failed=failed,
+    )

@@ -1,0 +1,98 @@
+"""Read the items behind the report's figures.
+
+An admin who has read a verdict here cannot label that item blind any more, so that is noted.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from annotator.actions.project import OpenTask
+from annotator.actions.report import CriterionReport
+from annotator.domain.agreement import Selection
+from annotator.domain.criterion import Criterion
+from annotator.domain.gold import standing_labels
+from annotator.domain.item import Item
+from annotator.domain.person import Person
+from annotator.domain.rating import Verdict
+from annotator.domain.version import Version
+from annotator.store import comparisons, items, labels, people, verdicts, versions, visits
+
+
+@dataclass(frozen=True)
+class Row:
+    item: Item
+    gold: str | None
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Vote:
+    name: str
+    blind: str | None
+    assisted: str | None
+
+
+@dataclass(frozen=True)
+class Ratings:
+    criterion: Criterion
+    votes: list[Vote]
+    verdicts: list[tuple[Version, Verdict]]
+
+
+def rows(
+    task: OpenTask,
+    reader: Person | None,
+    part: CriterionReport,
+    selection: Selection,
+    offset: int,
+    limit: int,
+) -> list[Row]:
+    if part.version is None:
+        return []
+    with task.store.read() as db:
+        found = comparisons.comparisons(db, part.version.id, part.agreement.basis, selection, offset, limit)
+        listed = [Row(item, row.gold, row.verdict) for row in found if (item := items.item_by_id(db, row.item_id))]
+    _note_seen(task, reader, [(row.item, task.id_of(part.criterion)) for row in listed if row.verdict.label])
+    return listed
+
+
+def count_rows(part: CriterionReport, selection: Selection) -> int:
+    if selection.failures:
+        return part.failed
+    if selection.gold is not None:
+        return part.agreement.tally.get((selection.gold, selection.judged or ""), 0)
+    return part.agreement.n - part.agreement.agreed
+
+
+def ratings_of(task: OpenTask, reader: Person | None, item: Item) -> tuple[list[Ratings], dict[str, str]]:
+    """Every rating of the item, and the comments by name."""
+    found = []
+    with task.store.read() as db:
+        names = {person.id: person.name for person in people.all_people(db)}
+        history = labels.histories(db, [item.id])[item.id]
+        for criterion in task.config.criteria:
+            criterion_id = task.id_of(criterion)
+            blind, latest = (standing_labels(history[criterion_id], basis) for basis in ("blind", "all"))
+            votes = [
+                Vote(
+                    names[person_id],
+                    blind[person_id].label if person_id in blind else None,
+                    latest[person_id].label if person_id in latest and latest[person_id].basis != "blind" else None,
+                )
+                for person_id in {**blind, **latest}
+            ]
+            given = [
+                (version, verdict)
+                for version in versions.versions_of(db, criterion_id)
+                if (verdict := verdicts.find_verdict(db, version.id, item.id))
+            ]
+            found.append(Ratings(criterion, votes, given))
+        comments = {names[person_id]: text for person_id, text in visits.comments(db, item.id).items()}
+    _note_seen(task, reader, [(item, task.id_of(each.criterion)) for each in found if each.verdicts])
+    return found, comments
+
+
+def _note_seen(task: OpenTask, reader: Person | None, shown: Sequence[tuple[Item, int]]) -> None:
+    if reader and shown:
+        with task.store.write() as db:
+            labels.record_reveals(db, reader.id, shown)

@@ -1,0 +1,55 @@
+"""Take up queued jobs, each in a thread of its own."""
+
+import logging
+import threading
+
+from annotator.actions.judging.jobs import recover_jobs, take_queued
+from annotator.actions.judging.running import carry_out
+from annotator.actions.project import OpenTask, Project
+from annotator.domain.job import Job, JobKind
+
+# Each kind has its own places, so that long runs never keep an annotator's verdict waiting.
+_PLACES: dict[JobKind, int] = {"verdict": 4, "run": 4}
+# Jobs that another process queued, or left behind, are noticed within this time.
+_LOOK_SECONDS = 1
+_log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._busy: dict[JobKind, set[int]] = {kind: set() for kind in _PLACES}
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._loop, name="worker", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        """Take no more jobs."""
+        self._stopping.set()
+        self._project.job_queued.set()
+        self._thread.join()
+
+    def _loop(self) -> None:
+        while not self._stopping.is_set():
+            self._project.job_queued.clear()
+            try:
+                self._take_jobs()
+            except Exception:
+                _log.exception("The worker could not take up jobs, and will try again")
+            self._project.job_queued.wait(_LOOK_SECONDS)
+
+    def _take_jobs(self) -> None:
+        recover_jobs(self._project.store)
+        for kind, places in _PLACES.items():
+            for task, job in take_queued(self._project, kind, places - len(self._busy[kind])):
+                self._busy[kind].add(job.id)
+                threading.Thread(target=self._work, args=(task, job), name=f"job-{job.id}", daemon=True).start()
+
+    def _work(self, task: OpenTask, job: Job) -> None:
+        try:
+            carry_out(task, job)
+        finally:
+            self._busy[job.kind].discard(job.id)
+            self._project.job_queued.set()
