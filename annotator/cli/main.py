@@ -1,0 +1,46 @@
+"""The `annotator` command."""
+
+import sys
+from typing import Any
+
+import click
+
+from annotator.cli import accounts, checking, judging, reporting, serving, transfer
+from annotator.cli.shared import print_json, printable
+from annotator.domain.errors import AnnotatorError, BadInput
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        as_json = "--json" in ctx.args
+        try:
+            return super().invoke(ctx)
+        except AnnotatorError as error:
+            if as_json:
+                print_json({"error": str(error)})
+            click.echo(printable(f"Error: {error}"), err=True)
+            sys.exit(2 if isinstance(error, BadInput) else 1)
+
+
+@click.group(
+    "annotator",
+    cls=_Commands,
+    commands=[
+        serving.demo,
+        serving.start,
+        checking.validate,
+        judging.judge,
+        reporting.report,
+        transfer.import_,
+        transfer.export,
+        transfer.keep_labels,
+        accounts.user,
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="judge-annotator")
+def main() -> None:
+    """Find out whether an LLM judge agrees with people, and make it agree more.
+
+    PATH is a task's YAML file, or a folder of them. Start with `annotator demo`.
+    """

@@ -1,0 +1,54 @@
+"""Build the Flask app."""
+
+from datetime import timedelta
+
+from flask import Flask, Response, request
+
+from annotator.actions import accounts
+from annotator.actions.project import Project
+from annotator.domain.text import digest
+from annotator.files.bundled import BUNDLED
+from annotator.web import errors, formatting, guards
+from annotator.web.context import Site, add_task_to_links, template_context
+from annotator.web.views import annotate, exports, home, report, review, runs, sign_in
+
+LARGEST_REQUEST = 1_000_000  # bytes
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+}
+
+
+def create_app(project: Project, *, public: bool = False) -> Flask:
+    """`public`: the server listens beyond its own machine."""
+    app = Flask("annotator", static_folder=BUNDLED / "static", template_folder=BUNDLED / "templates")
+    app.config.update(
+        SECRET_KEY=accounts.session_secret(project),
+        MAX_CONTENT_LENGTH=LARGEST_REQUEST,
+        MAX_FORM_MEMORY_SIZE=LARGEST_REQUEST,
+        # Cookies know no ports, so two projects on one machine would sign each other out.
+        SESSION_COOKIE_NAME=f"annotator-{digest(str(project.store.path.resolve()))[:8]}",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_REFRESH_EACH_REQUEST=False,
+        PERMANENT_SESSION_LIFETIME=timedelta(days=30),
+    )
+    app.json.sort_keys = False  # type: ignore[attr-defined]
+    app.extensions["annotator"] = Site(project=project, admin_key=accounts.admin_key(project), public=public)
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.filters.update(formatting.FILTERS)
+    app.context_processor(template_context)
+    app.url_defaults(add_task_to_links)
+    app.after_request(_add_headers)
+    for module in (home, sign_in, annotate, report, review, runs, exports):
+        app.register_blueprint(module.blueprint)
+    guards.install(app)
+    errors.install(app)
+    return app
+
+
+def _add_headers(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    if request.endpoint != "static":
+        response.headers["Cache-Control"] = "no-store"
+    return response

@@ -1,0 +1,64 @@
+"""Work out where things stand in the report's charts. The templates draw them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from annotator.actions.report import VersionResult
+
+_SHADES = 5
+_MOST_VERSIONS = 24
+_WIDTH, _HEIGHT = 420, 190
+_LEFT, _RIGHT, _TOP, _BOTTOM = 40, 10, 12, 26
+
+
+@dataclass(frozen=True, kw_only=True)
+class Point:
+    number: int
+    result: VersionResult
+    x: float
+    y: float
+    y_low: float
+    y_high: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class HistoryChart:
+    points: list[Point]
+    ticks: list[tuple[float, float]]  # a κ and its height
+    width: int = _WIDTH
+    height: int = _HEIGHT
+    left: int = _LEFT
+    right: int = _WIDTH - _RIGHT
+
+
+def heat(count: int, most: int) -> int:
+    return math.ceil(_SHADES * count / most) if most else 0
+
+
+def history_chart(history: Sequence[VersionResult]) -> HistoryChart:
+    measured = [
+        (number, result, result.agreement.lead, result.agreement.interval)
+        for number, result in list(enumerate(history, start=1))[-_MOST_VERSIONS:]
+    ]
+    lowest = min([0.0, *(ends[0] for *_, ends in measured if ends)])
+    step = 0.25 if lowest >= -0.5 else 0.5
+    floor = math.floor(lowest / step) * step
+
+    def height(kappa: float) -> float:
+        return round(_TOP + (1 - kappa) / (1 - floor) * (_HEIGHT - _TOP - _BOTTOM), 1)
+
+    points = [
+        Point(
+            number=number,
+            result=result,
+            x=round(_LEFT + (index + 0.5) * (_WIDTH - _LEFT - _RIGHT) / len(measured), 1),
+            y=height(kappa),
+            y_low=height(ends[0]),
+            y_high=height(ends[1]),
+        )
+        for index, (number, result, kappa, ends) in enumerate(measured)
+        if kappa is not None and ends
+    ]
+    ticks = [floor + index * step for index in range(round((1 - floor) / step) + 1)]
+    return HistoryChart(points=points, ticks=[(kappa, height(kappa)) for kappa in ticks])

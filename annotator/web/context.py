@@ -1,0 +1,70 @@
+"""What a request is about: the project, the task and the person."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from flask import current_app, g, request
+from flask_login import UserMixin, current_user
+
+from annotator.actions import accounts
+from annotator.actions.project import OpenTask, Project
+from annotator.domain.errors import BadInput, Forbidden, quoted
+from annotator.domain.person import Person
+
+
+@dataclass(frozen=True, kw_only=True)
+class Site:
+    project: Project
+    admin_key: accounts.AdminKey
+    public: bool
+
+
+class User(UserMixin):  # type: ignore[misc]
+    def __init__(self, person: Person) -> None:
+        self.person = person
+
+    def get_id(self) -> str | None:
+        return self.person.session_token
+
+
+def site() -> Site:
+    found: Site = current_app.extensions["annotator"]
+    return found
+
+
+def signed_in() -> Person | None:
+    return current_user.person if current_user.is_authenticated else None
+
+
+def current_task() -> OpenTask:
+    project, person = site().project, signed_in()
+    task = project.task(request.args.get("task"))
+    if person and not g.get("has_key") and task not in accounts.open_to(project, person):
+        raise Forbidden("This task is not open to you. Ask an admin to add your name to it.")
+    g.task = task
+    return task
+
+
+def number_argument(name: str, default: int, *, least: int = 0) -> int:
+    text = request.values.get(name) or str(default)
+    if not (text.isascii() and text.isdigit() and len(text) < 13 and int(text) >= least):
+        raise BadInput(f"{name} is {quoted(text)}. Give a whole number from {least}.")
+    return int(text)
+
+
+def is_htmx() -> bool:
+    return "HX-Request" in request.headers
+
+
+def prefers_html() -> bool:
+    return request.accept_mimetypes.best_match(["application/json", "text/html"]) == "text/html"
+
+
+def add_task_to_links(endpoint: str, values: dict[str, Any]) -> None:
+    if "task" in g and len(site().project.tasks) > 1 and not endpoint.startswith(("static", "sign_in.", "home.")):
+        values.setdefault("task", g.task.config.name)
+
+
+def template_context() -> dict[str, Any]:
+    task = g.get("task")
+    return {"me": signed_in(), "task": task and task.config, "several_tasks": len(site().project.tasks) > 1}

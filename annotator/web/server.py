@@ -1,0 +1,41 @@
+"""Serve the app with waitress."""
+
+import logging
+import socket
+
+from flask import Flask
+from waitress.server import BaseWSGIServer, MultiSocketServer, create_server
+
+from annotator.domain.errors import BadInput
+
+# A request that waits for a run holds a thread, and each browser keeps connections open.
+_THREADS = 16
+_CONNECTIONS = 900
+# Bodies past the app's own limit get its JSON answer; far larger ones are not even received.
+_LARGEST_BODY = 20_000_000
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
+        )
+    except OSError as error:
+        raise BadInput(
+            f"Cannot listen on {host}:{port} ({error.strerror}). Choose another with -p or --host."
+        ) from error
+
+
+def make_server(app: Flask, listener: socket.socket) -> BaseWSGIServer | MultiSocketServer:
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    return create_server(
+        app,
+        sockets=[listener],
+        threads=_THREADS,
+        connection_limit=_CONNECTIONS,
+        max_request_body_size=_LARGEST_BODY,
+        asyncore_use_poll=True,
+        # They are never trusted, but they show that a request came through a proxy.
+        clear_untrusted_proxy_headers=False,
+        ident="annotator",
+    )

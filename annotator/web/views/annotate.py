@@ -1,0 +1,83 @@
+"""The annotation page."""
+
+from typing import cast, get_args
+
+from flask import Blueprint, make_response, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import Unauthorized
+
+from annotator.actions.annotating import labelling, on_demand
+from annotator.actions.annotating.labelling import Desk, Move, Submission
+from annotator.domain.errors import BadInput, listed
+from annotator.domain.person import Person
+from annotator.web.context import current_task, is_htmx, number_argument, signed_in, site
+from annotator.web.guards import open_to
+
+blueprint = Blueprint("annotate", __name__)
+
+
+@blueprint.get("/annotate")
+@open_to("annotators")
+def page() -> ResponseReturnValue:
+    if len(site().project.tasks) > 1 and not request.args.get("task"):
+        return redirect(url_for("home.tasks"))
+    desk = labelling.open_desk(current_task(), _person(), request.args.get("item"))
+    return render_template("annotate/page.html", desk=desk, longest_comment=labelling.LONGEST_COMMENT)
+
+
+@blueprint.post("/annotate")
+@open_to("annotators")
+def save() -> ResponseReturnValue:
+    """Stores the answers and, in the same request, returns the item that the person moves to."""
+    task, person, submission = current_task(), _person(), _submission()
+    if number_argument("person", person.id) != person.id:
+        raise Unauthorized("Someone else has signed in since this page was opened. Sign in again.")
+    desk = labelling.submit(task, person, submission)
+    if not is_htmx():
+        return redirect(_address(desk), 303)
+    template = "annotate/_saved.html" if submission.move == "stay" else "annotate/_desk.html"
+    response = make_response(render_template(template, desk=desk, longest_comment=labelling.LONGEST_COMMENT))
+    if submission.move != "stay":
+        response.headers["HX-Replace-Url"] = _address(desk)
+    return response
+
+
+@blueprint.post("/annotate/verdict")
+@open_to("annotators")
+def verdict() -> ResponseReturnValue:
+    task = current_task()
+    criterion, item = (
+        task.config.criterion(request.args.get("scheme", "")),
+        task.item(request.args.get("item", "")),
+    )
+    asking = on_demand.ask(task, _person(), criterion, item, number_argument("job", 0))
+    return render_template("annotate/_asking.html", criterion=criterion, item=item, asking=asking)
+
+
+def _person() -> Person:
+    person = signed_in()
+    assert person
+    return person
+
+
+def _address(desk: Desk) -> str:
+    return url_for(".page", item=desk.item.key if desk.item else None)
+
+
+def _submission() -> Submission:
+    form = request.form
+    move = form.get("move", "stay")
+    if move not in get_args(Move):
+        raise BadInput(f"move must be one of: {listed(get_args(Move))}.")
+
+    def by_scheme(prefix: str) -> dict[str, str]:
+        return {name.removeprefix(prefix): value for name, value in form.items() if name.startswith(prefix)}
+
+    return Submission(
+        item_key=request.args.get("item", ""),
+        revision=number_argument("revision", 1),
+        answers=by_scheme("answer:"),
+        accepted=[name for name, value in by_scheme("accepted:").items() if value],
+        comment=form.get("comment"),
+        move=cast(Move, move),
+    )

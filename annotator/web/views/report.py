@@ -1,0 +1,51 @@
+"""The agreement report, as JSON or as a page."""
+
+from flask import Blueprint, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from annotator.actions import reviewing
+from annotator.actions.judging.choices import working_rubric
+from annotator.actions.judging.jobs import unfinished_runs
+from annotator.actions.report import build_report
+from annotator.actions.report_document import report_document
+from annotator.actions.stale_labels import keep_labels
+from annotator.domain.agreement import Selection
+from annotator.domain.errors import BadInput, quoted
+from annotator.web.context import current_task, prefers_html, signed_in
+
+blueprint = Blueprint("report", __name__, url_prefix="/admin")
+_DISAGREEMENTS_SHOWN = 10
+
+
+@blueprint.get("/")
+def admin() -> ResponseReturnValue:
+    return redirect(url_for("home.tasks"))
+
+
+@blueprint.get("/judge-alignment")
+def show() -> ResponseReturnValue:
+    task = current_task()
+    wanted = request.args.get("format") or ("html" if prefers_html() else "json")
+    if wanted not in ("html", "json"):
+        raise BadInput(f"{quoted(wanted)} is not a format of the report. Use json or html.")
+    version, basis = request.args.get("prompt_version"), request.args.get("basis")
+    report = build_report(task, version, basis)
+    if wanted == "json":
+        return report_document(task, report)
+    return render_template(
+        "report/page.html",
+        report=report,
+        basis=basis,
+        disagreements={
+            part.criterion.name: reviewing.rows(task, signed_in(), part, Selection(), 0, _DISAGREEMENTS_SHOWN)
+            for part in report.criteria
+        },
+        rubrics={part.criterion.name: working_rubric(task, part.criterion) for part in report.criteria},
+        running={name: job for job in unfinished_runs(task) for name in job.work["versions"]},
+    )
+
+
+@blueprint.post("/stale-labels/keep")
+def keep_stale_labels() -> ResponseReturnValue:
+    keep_labels(current_task())
+    return redirect(url_for(".show", format="html"), 303)

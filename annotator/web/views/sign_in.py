@@ -1,0 +1,90 @@
+"""Sign in, register, take up an invitation, and sign out."""
+
+import re
+from collections.abc import Callable
+
+from flask import Blueprint, redirect, render_template, request, session, url_for
+from flask.typing import ResponseReturnValue
+from flask_login import login_user, logout_user
+
+from annotator.actions import accounts
+from annotator.domain.errors import BadInput, Forbidden
+from annotator.domain.person import SHORTEST_PASSWORD, Person
+from annotator.web.context import User, site
+from annotator.web.guards import arrival, open_to
+
+blueprint = Blueprint("sign_in", __name__)
+# One slash, then nothing that a browser could read as the start of another host.
+_OWN_PATH = re.compile(r"/(?![/\\])[^\x00-\x1f\x7f\\]*")
+
+
+def login_page(onward: str | None = None, problem: str | None = None) -> str:
+    return _page("accounts/login.html", onward=onward or request.args.get("next"), problem=problem)
+
+
+@blueprint.route("/login", methods=["GET", "POST"])
+@open_to("anyone")
+def login() -> ResponseReturnValue:
+    return _attempt(
+        lambda name, password: accounts.sign_in(site().project, name, password, arrival()),
+        lambda problem: login_page(problem=problem),
+    )
+
+
+@blueprint.route("/register", methods=["GET", "POST"])
+@open_to("anyone")
+def register() -> ResponseReturnValue:
+    return _attempt(
+        lambda name, password: accounts.register(site().project, name, password, arrival()),
+        lambda problem: _page("accounts/register.html", onward=request.args.get("next"), problem=problem),
+    )
+
+
+@blueprint.route("/join/<token>", methods=["GET", "POST"])
+@open_to("anyone")
+def join(token: str) -> ResponseReturnValue:
+    project = site().project
+    if person := accounts.enter(project, token):
+        return _let_in(person)
+    invitation = accounts.invitation(project, token)
+    return _attempt(
+        lambda name, password: accounts.join(project, token, name, password),
+        lambda problem: _page("accounts/join.html", invitation=invitation, problem=problem),
+    )
+
+
+@blueprint.post("/logout")
+@open_to("anyone")
+def logout() -> ResponseReturnValue:
+    logout_user()
+    session.clear()
+    return redirect(url_for(".login"))
+
+
+def _attempt(admit: Callable[[str, str], Person], form: Callable[[str | None], str]) -> ResponseReturnValue:
+    if request.method != "POST":
+        return form(None)
+    try:
+        return _let_in(admit(request.form.get("name", ""), request.form.get("password", "")))
+    except (BadInput, Forbidden) as error:
+        return form(str(error)), 403 if isinstance(error, Forbidden) else 400
+
+
+def _let_in(person: Person) -> ResponseReturnValue:
+    session.clear()
+    session.permanent = True
+    login_user(User(person))
+    onward = request.args.get("next", "")
+    return redirect(onward if _OWN_PATH.fullmatch(onward) else url_for("home.tasks"))
+
+
+def _page(template: str, **values: object) -> str:
+    project = site().project
+    return render_template(
+        template,
+        site_title=project.first_task.config.title if len(project.tasks) == 1 else "annotator",
+        needs_password=accounts.needs_password(project),
+        can_register=accounts.takes_registrations(project, arrival()),
+        shortest_password=SHORTEST_PASSWORD,
+        **values,
+    )

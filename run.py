@@ -1,0 +1,6 @@
+"""Start the command line from a checkout."""
+
+from annotator.cli.main import main
+
+if __name__ == "__main__":
+    main()

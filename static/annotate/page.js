@@ -1,0 +1,163 @@
+// The annotation page: choices, keys, undo and the person's preferences.
+
+import { form, isMoving, isSettled, note, send, takeDraft } from "./saving.js";
+
+const COMMENT_PAUSE_MS = 600;
+const desk = document.getElementById("desk");
+const help = document.getElementById("help");
+const advance = document.getElementById("advance");
+const instructions = document.getElementById("instructions");
+const field = (name) => form().elements[name];
+const isDone = () => document.getElementById("progress").dataset.done === "true";
+
+const history = []; // for undo: the page, and the answers that a choice replaced
+let shown = {}; // the answers on the page before the latest change
+let advances = false;
+let reasoningOpen = false;
+let commentTimer;
+
+function show(name, value) {
+  const control = field(name);
+  if (control instanceof RadioNodeList) for (const radio of control) radio.checked = radio.value === value;
+  else if (control) control.value = value;
+  shown[name] = value;
+}
+
+function choose(answers, { accepted = false, undoing = false } = {}) {
+  const changed = Object.entries(answers).filter(([name, value]) => (shown[name] ?? "") !== value);
+  if (!changed.length) return;
+  if (!undoing) {
+    const before = Object.fromEntries(changed.map(([name]) => [name, shown[name] ?? ""]));
+    history.push({ page: form().dataset.page, before });
+  }
+  advances = !undoing && !isDone();
+  for (const [name, value] of changed) {
+    show(name, value);
+    note({ [name]: value, [name.replace("answer:", "accepted:")]: accepted ? "1" : "" });
+  }
+  send();
+}
+
+// The key accepts only where the person has not answered, so that it never overwrites a choice unseen.
+function accept(button) {
+  const buttons = [...desk.querySelectorAll("[data-action=accept]")];
+  const open = buttons.filter((each) => !shown[`answer:${each.dataset.scheme}`]);
+  const chosen = button ? [button] : open.length ? open : buttons.length === 1 ? buttons : [];
+  choose(Object.fromEntries(chosen.map(({ dataset }) => [`answer:${dataset.scheme}`, dataset.label])), { accepted: true });
+}
+
+async function undo() {
+  const last = history.at(-1);
+  if (!last) return;
+  if (last.page !== form()?.dataset.page) {
+    if (!isSettled()) return;
+    await htmx.ajax("GET", last.page, { source: desk, target: desk, select: "#desk > *" });
+    if (last.page !== form()?.dataset.page) return;
+    window.history.replaceState(null, "", last.page);
+    arrive();
+  }
+  choose(history.pop().before, { undoing: true });
+}
+
+function move(where) {
+  if (form()) send(where);
+  else desk.querySelector(`[data-move=${where}]`)?.click();
+}
+
+function setReasoning(open) {
+  reasoningOpen = open;
+  for (const details of desk.querySelectorAll(".reasoning")) details.open = open;
+}
+
+function arrive() {
+  advances = false;
+  const draft = takeDraft();
+  if (!form()) return;
+  shown = Object.fromEntries(new FormData(form()));
+  for (const [name, value] of Object.entries(draft)) show(name, value);
+  if (!isSettled()) {
+    note(draft);
+    send();
+  }
+  document.getElementById("item").focus({ preventScroll: true });
+}
+
+const ACTIONS = { accept, undo, retry: () => send(), help: () => help.showModal() };
+const KEYS = {
+  Enter: () => move("unlabelled"),
+  ArrowRight: () => move("next"),
+  ArrowLeft: () => move("previous"),
+  Backspace: undo,
+  "=": () => accept(),
+  ".": () => setReasoning(!reasoningOpen),
+  "/": () => form() && field("comment").focus(),
+  "?": ACTIONS.help,
+};
+
+function choiceFor(event) {
+  const byKey = (key) => desk.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  // On a French keyboard digits need Shift, so their keys count without it too.
+  const digit = !event.shiftKey && /^Digit(\d)$/.exec(event.code)?.[1];
+  return (event.key && byKey(event.key.toLowerCase())) || (digit && byKey(digit));
+}
+
+document.addEventListener("keydown", (event) => {
+  if (help.open || event.isComposing) return;
+  const { target, key } = event;
+  if (target.matches("textarea")) {
+    if (key === "Escape") document.getElementById("item").focus();
+    if (key === "Enter" && (event.ctrlKey || event.metaKey)) move("unlabelled");
+    if (isMoving()) event.preventDefault();
+    return;
+  }
+  if ((event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph")) return;
+  if (key === "Enter" && target.matches("a, button, summary")) return;
+  if (target.matches("select") && key !== "Enter" && key !== "Backspace") return;
+  const choice = choiceFor(event);
+  if (!KEYS[key] && !choice) return;
+  event.preventDefault();
+  if (isMoving() || (event.repeat && !key.startsWith("Arrow"))) return;
+  if (KEYS[key]) return KEYS[key]();
+  choose({ [choice.name ?? choice.closest("select").name]: choice.value });
+  choice.closest("fieldset").scrollIntoView({ block: "nearest" });
+});
+
+document.addEventListener("click", (event) => {
+  if (isMoving() && desk.contains(event.target)) return event.preventDefault();
+  const control = event.target.closest("[data-action], summary");
+  if (control?.dataset.action) ACTIONS[control.dataset.action](control);
+  // After a click, Enter should move on and not press the same thing again.
+  if (event.detail && !help.open && (control || event.target.closest(".choice, #theme"))) {
+    setTimeout(() => document.getElementById("item")?.focus({ preventScroll: true }));
+  }
+});
+
+desk.addEventListener("change", ({ target }) => {
+  if (target.name.startsWith("answer:")) choose({ [target.name]: target.value });
+});
+desk.addEventListener("input", ({ target }) => {
+  if (target.name !== "comment") return;
+  advances = false;
+  note({ comment: target.value });
+  clearTimeout(commentTimer);
+  commentTimer = setTimeout(send, COMMENT_PAUSE_MS);
+});
+desk.addEventListener("submit", (event) => {
+  event.preventDefault();
+  move(event.submitter.value);
+});
+desk.addEventListener("saved", () => {
+  if (advance.checked && advances && isDone()) move("unlabelled");
+});
+desk.addEventListener("arrived", arrive);
+desk.addEventListener("htmx:load", () => setReasoning(reasoningOpen));
+desk.addEventListener("toggle", ({ target }) => target.matches(".reasoning") && (reasoningOpen = target.open), true);
+help.addEventListener("close", () => document.getElementById("item")?.focus());
+
+advance.checked = localStorage.advance === "true";
+advance.addEventListener("change", () => (localStorage.advance = advance.checked));
+if (instructions) {
+  instructions.open = localStorage.instructions !== "false";
+  instructions.addEventListener("toggle", () => (localStorage.instructions = instructions.open));
+}
+arrive();

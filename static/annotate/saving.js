@@ -1,0 +1,95 @@
+// Send answers one request at a time, and keep each until the server has said that it is stored.
+
+const RETRY_MS = 4000;
+const desk = document.getElementById("desk");
+export const form = () => document.getElementById("rating");
+
+let unsaved = {};
+let sending = null; // the move of the request in flight
+let waiting = null; // the move to send after it
+let retry;
+
+// Keys pressed now would land on an item that the person has not seen yet.
+export const isMoving = () => [sending, waiting].some((move) => move && move !== "stay");
+export const isSettled = () => !sending && !Object.keys(unsaved).length;
+
+// The form's address names the person, the task, the item and its revision.
+const draftKey = () => `unsaved ${form().getAttribute("action")}`;
+
+function keepDraft() {
+  if (Object.keys(unsaved).length) localStorage.setItem(draftKey(), JSON.stringify(unsaved));
+  else localStorage.removeItem(draftKey());
+}
+
+export function takeDraft() {
+  unsaved = form() ? JSON.parse(localStorage.getItem(draftKey()) ?? "{}") : {};
+  return unsaved;
+}
+
+export function note(changes) {
+  Object.assign(unsaved, changes);
+  keepDraft();
+  setStatus("Saving…");
+}
+
+export async function send(move = "stay", mayResend = true) {
+  if (sending) {
+    if (!waiting || waiting === "stay") waiting = move;
+    return;
+  }
+  if (!form() || (move === "stay" && isSettled())) return;
+  clearTimeout(retry);
+  sending = move;
+  const sent = { ...unsaved };
+  const key = draftKey();
+  const xhr = await request(move, sent);
+  const next = waiting;
+  sending = waiting = null;
+
+  if (xhr.status !== 200) {
+    if (mayResend && xhr.getResponseHeader("X-CSRFToken")) return send(next ?? move, false);
+    return showFailure(xhr);
+  }
+  if (move !== "stay") {
+    localStorage.removeItem(key);
+    return desk.dispatchEvent(new CustomEvent("arrived"));
+  }
+  for (const name in sent) if (unsaved[name] === sent[name]) delete unsaved[name];
+  keepDraft();
+  document.getElementById("unsaved").hidden = true;
+  if (isSettled()) setStatus("✓ Saved");
+  if (next) await send(next);
+  else desk.dispatchEvent(new CustomEvent("saved"));
+}
+
+async function request(move, values) {
+  let xhr;
+  const remember = (event) => {
+    if (event.target === desk) xhr = event.detail.xhr;
+  };
+  desk.addEventListener("htmx:beforeRequest", remember);
+  const swap = move === "stay" ? "none" : "innerHTML";
+  // A failure is read from the request itself.
+  await htmx
+    .ajax("POST", form().getAttribute("action"), { source: desk, target: desk, swap, values: { ...values, move } })
+    .catch(() => {});
+  desk.removeEventListener("htmx:beforeRequest", remember);
+  return xhr;
+}
+
+function showFailure(xhr) {
+  const notice = document.getElementById("unsaved");
+  const lost = !isSettled();
+  notice.querySelector("b").textContent = lost ? "Not saved." : "Cannot move on.";
+  notice.querySelector("span").textContent = problemOf(xhr) + (lost ? " Your answer is kept here." : "");
+  Object.assign(notice.querySelector("a"), { hidden: xhr.status !== 401, href: form().dataset.login });
+  notice.querySelector("button").hidden = !lost;
+  notice.hidden = false;
+  if (!lost) return;
+  setStatus("Not saved");
+  if (![400, 404, 409, 413].includes(xhr.status)) retry = setTimeout(send, RETRY_MS);
+}
+
+function setStatus(text) {
+  document.getElementById("status").textContent = text;
+}

@@ -1,0 +1,30 @@
+// The theme and the CSRF token. Loaded before the page is drawn, so that a dark page never flashes white.
+{
+  const root = document.documentElement;
+  if (localStorage.theme) root.dataset.theme = localStorage.theme;
+
+  document.addEventListener("click", (event) => {
+    if (!event.target.closest("#theme")) return;
+    const dark = root.dataset.theme
+      ? root.dataset.theme === "dark"
+      : matchMedia("(prefers-color-scheme: dark)").matches;
+    localStorage.theme = root.dataset.theme = dark ? "light" : "dark";
+  });
+
+  const token = () => document.querySelector("meta[name=csrf-token]");
+  document.addEventListener("htmx:configRequest", (event) => {
+    event.detail.headers["X-CSRFToken"] = token().content;
+  });
+  // After a sign-in in another tab, the server refuses the old token and sends the new one.
+  document.addEventListener("htmx:beforeOnLoad", (event) => {
+    token().content = event.detail.xhr.getResponseHeader("X-CSRFToken") ?? token().content;
+  });
+}
+
+function problemOf(xhr) {
+  try {
+    return JSON.parse(xhr.responseText).error;
+  } catch {
+    return "The server does not answer.";
+  }
+}

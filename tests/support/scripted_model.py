@@ -1,0 +1,120 @@
+"""A model server on loopback that answers from a script. It proves plumbing, never quality."""
+
+import json
+import re
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass
+class Call:
+    path: str
+    headers: dict
+    body: dict
+
+    @property
+    def system(self):
+        return self.body["messages"][0]["content"]
+
+    @property
+    def item(self):
+        return self.body["messages"][-1]["content"]
+
+    @property
+    def labels(self):
+        schema = self.body.get("format") or self.body["response_format"]["json_schema"]["schema"]
+        return schema["properties"]["label"]["enum"]
+
+
+@dataclass
+class Reply:
+    """A whole HTTP answer, where a script needs more than the model's text."""
+
+    status: int
+    body: object
+    headers: dict = field(default_factory=dict)
+
+
+def verdict(label, confidence=0.9, reasoning="The script says so."):
+    return json.dumps({"reasoning": reasoning, "label": label, "confidence": confidence})
+
+
+def follow_the_item(call):
+    """Give the first label that the item names as `say:LABEL`, else the scheme's first."""
+    wanted = re.findall(r"say:(\S+)", call.item)
+    return verdict(next((label for label in wanted if label in call.labels), call.labels[0]))
+
+
+class ScriptedModel:
+    """Speaks Ollama and OpenAI. `script` takes a Call, and returns the model's text or a Reply."""
+
+    def __init__(self):
+        self.script = follow_the_item
+        self.installed = ["scripted", "other"]
+        self.calls = []
+        self.peak = 0
+        self._in_flight = 0
+        self._lock = threading.Lock()
+        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server.model = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+
+    def stop(self):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def answer(self, call):
+        if call.body["model"] not in self.installed:
+            return Reply(404, {"error": f"model '{call.body['model']}' not found"})
+        with self._lock:
+            self.calls.append(call)
+            self._in_flight += 1
+            self.peak = max(self.peak, self._in_flight)
+        try:
+            text = self.script(call)
+        finally:
+            with self._lock:
+                self._in_flight -= 1
+        if isinstance(text, Reply):
+            return text
+        message = {"role": "assistant", "content": text}
+        if call.path == "/api/chat":
+            return Reply(200, {"model": call.body["model"], "message": message, "done": True, "done_reason": "stop"})
+        return Reply(200, {"choices": [{"index": 0, "message": message, "finish_reason": "stop"}]})
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 256
+
+    def handle_error(self, request, client_address):
+        """Clients that time out or are killed hang up, as the tests mean them to."""
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_GET(self):
+        self._send(Reply(200, {"models": [{"model": f"{name}:latest"} for name in self.server.model.installed]}))
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        self._send(self.server.model.answer(Call(self.path, headers, body)))
+
+    def _send(self, reply):
+        payload = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
+        self.send_response(reply.status)
+        for name, value in {
+            "Content-Type": "application/json",
+            "Content-Length": len(payload),
+            **reply.headers,
+        }.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(payload)
+
+    def log_message(self, *_):
+        pass
