@@ -1,0 +1,1 @@
+"""Measure the product through the interfaces that users call: `make bench`."""
