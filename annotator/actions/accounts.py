@@ -16,8 +16,8 @@ from annotator.store import people
 INVITATION_DAYS = 7
 _KEY_FILE = "admin_api_key.txt"
 _KEY_VARIABLES = ("ANNOTATOR_ADMIN_API_KEY", "POTATO_ADMIN_API_KEY")
-# One of OWASP's equally strong scrypt settings; this one takes 8 MB a sign-in.
-_HASH_METHOD = "scrypt:8192:8:10"
+# OWASP's setting. scrypt would leave megabytes behind in every server thread that has signed someone in.
+_HASH_METHOD = "pbkdf2:sha256:600000"
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,9 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
 
 
 def encoding_of(path: Path) -> str:
-    match = from_bytes(_sample(path), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    matches = from_bytes(_sample(path), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
+    # By its score alone, a short text such as "xAé" would be taken for Windows text.
+    match = next((each for each in matches if each.encoding == "utf_8"), matches.best())
     if match is None:
         raise BadInput(f"{path} is not UTF-8, UTF-16 or Windows text. {_REMEDY}")
     return match.encoding

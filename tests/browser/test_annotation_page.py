@@ -1,0 +1,122 @@
+from playwright.sync_api import expect
+
+from tests.support.scripted_model import verdict
+from tests.support.server import PASSWORD
+from tests.support.task_folder import CLARITY, QUALITY
+
+
+def answers(task):
+    return [(row["item_id"], row["label"], row["comment"]) for row in task.export("labels")]
+
+
+def expect_saved(page):
+    expect(page.locator("#status")).to_have_text("✓ Saved")
+
+
+def test_a_long_item_scrolls_alone_and_every_control_is_in_view(task, serve, visit):
+    task.write_items({"i1": "word " * 5_000})
+    task.configure(
+        annotation_schemes=[QUALITY, CLARITY],
+        annotation_instructions="Read **carefully**.",
+        judge_alignment={"inline": {"enabled": True, "blind_share": 0}},
+    )
+    task.json("judge", "--all")
+    page = visit(serve(), "/register", "ann1")
+    for control in page.locator("#rating :is(.choice, button, textarea):visible").all():
+        expect(control).to_be_in_viewport(ratio=1)
+    assert page.evaluate("document.documentElement.scrollHeight") == 720
+
+
+def test_a_french_keyboard_chooses_and_typing_a_comment_does_not(task, serve, visit):
+    task.configure(annotation_schemes=[CLARITY])
+    page = visit(serve(), "/register", "ann1")
+    page.locator("#item").dispatch_event("keydown", {"key": "é", "code": "Digit2"})
+    page.keyboard.press("/")
+    page.keyboard.type("3 errors")
+    expect_saved(page)
+    assert answers(task) == [("i1", "2", "3 errors")]
+
+
+def test_undo_goes_back_to_its_item(task, serve, visit):
+    page = visit(serve(), "/register", "ann1")
+    page.keyboard.press("1")
+    page.keyboard.press("Enter")
+    expect(page.locator("#item")).to_contain_text("Text 2")
+    page.keyboard.press("Backspace")
+    expect(page.locator("#progress")).to_contain_text("0 of 6")
+    expect(page.locator("#item")).to_contain_text("Text 1")
+    assert answers(task) == []
+
+
+def test_someone_who_has_finished_can_go_back(task, serve, visit):
+    task.write_items({"i1": "Only one"})
+    page = visit(serve(), "/register", "ann1")
+    page.keyboard.press("1")
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name="Go back").click()
+    expect(page.get_by_role("radio", name="good")).to_be_checked()
+    page.get_by_role("radio", name="bad").check()
+    page.get_by_role("button", name="Next unlabelled").click()
+    expect(page.locator("#end")).to_be_visible()
+    assert answers(task) == [("i1", "bad", "")]
+
+
+def test_an_answer_waits_out_a_server_that_is_down(task, serve, visit):
+    server = serve()
+    page = visit(server, "/register", "ann1")
+    server.kill()
+    page.keyboard.press("2")
+    page.get_by_label("Comment").fill("kept")
+    page.get_by_role("button", name="Next unlabelled").click()
+    expect(page.get_by_role("alert")).to_contain_text("Not saved")
+    expect(page.locator("#item")).to_contain_text("Text 1")
+    server.start()
+    expect_saved(page)
+    assert answers(task) == [("i1", "bad", "kept")]
+
+
+def test_an_answer_waits_out_an_expired_login(task, serve, visit):
+    page = visit(serve(), "/register", "ann1")
+    page.context.clear_cookies()
+    page.keyboard.press("2")
+    page.get_by_role("alert").get_by_role("link", name="Sign in").click()
+    page.get_by_label("Name").fill("ann1")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.keyboard.press("Enter")
+    expect_saved(page)
+    assert answers(task) == [("i1", "bad", "")]
+
+
+def test_a_verdict_on_demand_appears_by_itself(task, serve, visit):
+    task.configure(judge_alignment={"inline": {"enabled": True, "blind_share": 0, "compute_on_demand": True}})
+    expect(visit(serve(), "/register", "ann1").locator(".verdict")).to_contain_text("Judge: good")
+
+
+def test_the_theme_is_remembered(serve, visit):
+    page = visit(serve(), "/login")
+    page.get_by_role("button", name="Theme").click()
+    page.reload()
+    expect(page.locator("html")).to_have_css("color-scheme", "dark")
+
+
+def test_markup_stays_text_on_every_page(task, model, serve, visit):
+    markup = "\"'><img src=x class=injected><script>throw 1</script>"
+    task.write_items({markup: markup, "i2": "plain"})
+    task.configure(
+        annotation_task_name=markup,
+        annotation_schemes=[{**QUALITY, "description": markup, "labels": ["good", markup]}],
+        judge_alignment={"inline": {"enabled": True, "blind_share": 0}},
+    )
+    task.import_labels({markup: "good", "i2": "good"}, markup)
+    model.script = lambda _: verdict(markup, reasoning=markup)
+    task.json("judge", "--rubric", f"quality={markup}")
+    server = serve()
+    page = visit(server, server.admin_link, "admin1")
+    for link in ("2", markup, "Label it"):
+        expect(page.locator(".injected")).to_have_count(0)
+        page.locator("main").get_by_role("link", name=link, exact=True).click()
+    expect(page.locator("#item")).to_contain_text(markup)
+    page.keyboard.press("=")
+    expect_saved(page)
+    expect(page.locator(".injected")).to_have_count(0)
+    assert answers(task)[1][:2] == (markup, markup)

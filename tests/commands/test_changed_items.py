@@ -1,0 +1,54 @@
+import pytest
+
+TEXTS = {"i1": "one", "i2": "two", "i3": "three"}
+LABELS = {"i1": "good", "i2": "bad", "i3": "good"}
+
+
+@pytest.fixture(autouse=True)
+def rated(task):
+    task.write_items(TEXTS)
+    task.import_labels(LABELS)
+    task.import_verdicts(LABELS)
+
+
+def counts(task):
+    report = task.report()
+    return report["n"], report["stale_labels"], report["stale_verdicts"]
+
+
+def test_ratings_of_a_changed_text_are_stale_until_it_changes_back(task):
+    task.write_items(TEXTS | {"i1": "uno"})
+    assert counts(task) == (2, 1, 1)
+    assert [row["item_id"] for row in task.export("gold")] == ["i2", "i3"]
+    task.write_items(TEXTS)
+    assert counts(task) == (3, 0, 0)
+
+
+def test_a_cosmetic_change_can_keep_its_labels(task):
+    task.write_items(TEXTS | {"i1": "One", "i2": "deux"})
+    assert "1 item" in task.run("keep-labels", "i1").stdout
+    assert [(row["item_id"], row["text"]) for row in task.export("gold")] == [("i1", "One"), ("i3", "three")]
+
+
+def test_order_hidden_fields_and_edges_change_nothing(task):
+    task.write_items([{"id": key, "text": text + "\r\n", "note": "new"} for key, text in reversed(TEXTS.items())])
+    assert counts(task) == (3, 0, 0)
+
+
+def test_an_item_that_leaves_keeps_its_ratings(task):
+    task.write_items({"i2": "two", "i4": "four"})
+    assert counts(task) == (1, 0, 0)
+    task.write_items(TEXTS)
+    assert counts(task) == (3, 0, 0)
+
+
+def test_a_broken_file_loses_nothing(task):
+    (task.folder / "items.jsonl").write_text('{"id": "i1", "text": "changed"}\n{broken')
+    assert task.run("report").exit_code == 2
+    task.write_items(TEXTS)
+    assert counts(task) == (3, 0, 0)
+
+
+def test_a_renamed_config_keeps_its_labels(task):
+    task.path = task.path.rename(task.folder / "renamed.yaml")
+    assert counts(task) == (3, 0, 0)

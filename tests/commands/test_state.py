@@ -1,0 +1,60 @@
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from itertools import count
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support.task_folder import TaskFolder, run_cli
+
+KEYS = ["i1", "i2", "i3"]
+folders = count()
+
+
+def test_a_newer_format_is_refused_and_left_alone(task):
+    task.import_labels({"i1": "good"})
+    with closing(sqlite3.connect(task.state / "annotator.db")) as db:
+        db.execute("PRAGMA user_version = 999")
+        assert "written by a newer annotator" in task.json("report", exit_code=2)["error"]
+        assert db.execute("PRAGMA user_version").fetchone() == (999,)
+
+
+def test_a_damaged_database_is_named(task):
+    task.state.mkdir()
+    (task.state / "annotator.db").write_text("not a database" * 100)
+    assert "Restore it from a backup" in task.json("report", exit_code=2)["error"]
+
+
+def test_tasks_of_a_folder_are_kept_apart(task):
+    (task.folder / "other.yaml").write_text(task.path.read_text().replace("Replies", "Other"))
+    file = task.write_csv("a.csv", ["item_id", "annotator", "scheme", "label"], [("i1", "a", "quality", "good")])
+    assert "Name the task" in run_cli("import", "labels", task.folder, file).stderr
+    run_cli("import", "labels", task.folder, file, "--task", "other")
+    lines = [run_cli("export", "gold", task.folder, "--task", name).stdout.count("\n") for name in ("task", "other")]
+    assert lines == [0, 1]
+
+
+steps = st.tuples(
+    st.sampled_from(["ann1", "ann2", "ann3", "judge", "text"]),
+    st.dictionaries(st.sampled_from(KEYS), st.sampled_from(["good", "bad", ""]), min_size=1),
+)
+
+
+@settings(max_examples=12)
+@given(st.lists(steps, min_size=4, max_size=10))
+def test_the_running_matrix_equals_a_recount(tmp_path, steps):
+    task = TaskFolder(tmp_path / str(next(folders)), "http://127.0.0.1:1")
+    for who, values in steps:
+        if who == "text":
+            task.write_items(dict.fromkeys(KEYS, "") | values)
+        elif who == "judge":
+            task.import_verdicts(values)
+        else:
+            task.import_labels(values, who)
+    judged = {row["item_id"]: row["label"] for row in task.export("verdicts")}
+    recount = Counter(
+        (row["label"], judged[row["item_id"]]) for row in task.export("gold") if judged.get(row["item_id"])
+    )
+    confusion = task.report()["confusion"]
+    assert {(gold, said): n for gold, row in confusion.items() for said, n in row.items()} == recount

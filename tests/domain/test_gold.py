@@ -1,0 +1,43 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from annotator.domain.gold import GoldRule, decide_gold
+from annotator.domain.rating import Label
+
+SCALE = tuple("12345")
+
+
+def gold(history, *, median=False, basis="all"):
+    rule = GoldRule(labels=SCALE, answers=(*SCALE, "bad_text"), median_breaks_ties=median, required=True)
+    return decide_gold(history, rule, basis)
+
+
+def votes(labels):
+    return [Label(person, label, "blind") for person, label in enumerate(labels)]
+
+
+@pytest.mark.parametrize(
+    ("labels", "strict", "with_median"), [("4", "4", "4"), ("115", "1", "1"), ("25", None, "2"), ("135", None, "3")]
+)
+def test_plurality_and_ties(labels, strict, with_median):
+    assert (gold(votes(labels)).label, gold(votes(labels), median=True).label) == (strict, with_median)
+
+
+def test_a_way_out_is_never_gold():
+    assert gold(votes(["bad_text"])) is None
+    assert gold(votes(["bad_text", "bad_text", "3"])).label == "3"
+
+
+def test_a_change_after_a_verdict_leaves_the_blind_label_standing():
+    history = [Label(1, "1", "blind"), Label(1, "2", "blind"), Label(1, "5", "accepted")]
+    assert (gold(history, basis="blind").label, gold(history).label) == ("2", "5")
+
+
+def test_an_answer_taken_back_is_no_vote():
+    assert gold([Label(1, "1", "blind"), Label(1, None, "blind")]) is None
+
+
+@given(st.lists(st.sampled_from(SCALE), min_size=1), st.randoms(), st.booleans())
+def test_the_order_of_people_does_not_matter(labels, random, median):
+    assert gold(votes(labels), median=median) == gold(votes(random.sample(labels, len(labels))), median=median)

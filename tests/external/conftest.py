@@ -1,0 +1,36 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.support.task_folder import CLARITY, QUALITY
+
+SCHEMES = {
+    "pandalm": [{**QUALITY, "name": "preference", "labels": ["A", "B", "tie"]}],
+    "cebab": [
+        {**CLARITY, "name": "stars"},
+        {**QUALITY, "name": "sentiment", "labels": ["Positive", "Negative", "unknown"]},
+    ],
+}
+FIELDS = {"pandalm": ["instruction", "input", "response_a", "response_b"], "cebab": ["aspect", "text"]}
+
+
+@pytest.fixture
+def dataset(task):
+    """Makes the task one of the public datasets, with its labels and verdicts, and returns its folder."""
+    if not (root := os.environ.get("ANNOTATOR_DATASETS")):
+        pytest.skip("ANNOTATOR_DATASETS names no folder of datasets")
+
+    def use(name):
+        folder = Path(root).resolve() / name
+        task.configure(
+            data_files=[str(folder / "items.jsonl")],
+            item_properties={"fields": FIELDS[name]},
+            annotation_schemes=SCHEMES[name],
+            gold={"ties": "exclude"},
+        )
+        for kind in ("labels", "verdicts"):
+            task.json(f"import {kind}", folder / f"{kind}.csv")
+        return folder
+
+    return use

@@ -1,0 +1,34 @@
+"""A real Ollama. Whatever model it has, these prove the wiring and not its judgement."""
+
+import os
+
+import pytest
+
+URL, MODEL = os.environ.get("ANNOTATOR_LIVE_OLLAMA"), os.environ.get("ANNOTATOR_LIVE_MODEL")
+pytestmark = pytest.mark.skipif(not (URL and MODEL), reason="ANNOTATOR_LIVE_OLLAMA and _MODEL name no model")
+
+
+@pytest.fixture(autouse=True)
+def live(task):
+    task.write_items({"i1": "Thank you, that was a great help.", "i2": "Go away.", "i3": "The shop opens at nine."})
+    task.configure(ai_support={"ai_config": {"model": MODEL, "base_url": URL, "temperature": 0, "max_tokens": 150}})
+
+
+@pytest.mark.parametrize("provider", ["ollama", "openai"])
+def test_verdicts_come_back(task, provider):
+    task.configure(ai_support={"endpoint_type": provider})
+    task.run("judge", "--all", "--concurrency", 1)
+    verdicts = task.export("verdicts")
+    assert len(verdicts) == 3
+    assert any(row["label"] in ("good", "bad") for row in verdicts)
+    # A tiny model can ramble until it is cut off.
+    assert all(row["label"] or "cut off" in row["error"] for row in verdicts)
+
+
+def test_an_item_that_does_not_fit_fails_and_is_not_cut(task):
+    task.write_items({"long": "A rather long story. " * 7_500})
+    assert "too long" in task.json("judge", "--all", exit_code=1)["error"]
+
+
+def test_a_model_that_is_not_pulled(task):
+    assert "ollama pull absent" in task.json("judge", "--all", "--model", "ollama/absent", exit_code=1)["error"]
