@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
 from itertools import islice
 from typing import Any
 
@@ -31,14 +30,7 @@ def export(task: OpenTask, kind: str, file_format: str, version: str | None = No
     picked = versions_called(task, version) if version else {}
     if version and kind != "verdicts":
         raise BadInput(f"Only verdicts have a version. Export {kind} without one.")
-
-    def pieces() -> Iterator[bytes]:
-        # A connection of its own, since a download can outlast the request's other work.
-        with closing(task.store.connect()) as db:
-            db.execute("BEGIN")
-            yield from write_sheet(_sheet(db, task, kind, list(picked.values())), file_format)
-
-    return pieces()
+    return task.store.stream(lambda db: write_sheet(_sheet(db, task, kind, list(picked.values())), file_format))
 
 
 def _sheet(db: Database, task: OpenTask, kind: str, picked: list[Version]) -> Sheet:

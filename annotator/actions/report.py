@@ -78,12 +78,16 @@ class Report:
 
 def build_report(task: OpenTask, version: str | None = None, basis: str | None = None) -> Report:
     with task.store.read() as db:
-        picked = versions_called(task, version) if version else {}
-        parts = {
-            task.id_of(criterion): _criterion_report(db, task, criterion, picked.get(criterion.name), _basis(basis))
-            for criterion in task.config.criteria
-        }
-        last_changed = versions.last_changed(db, parts)
+        return read_report(db, task, version, basis)
+
+
+def read_report(db: Database, task: OpenTask, version: str | None, basis: str | None) -> Report:
+    picked = versions_called(task, version) if version else {}
+    parts = {
+        task.id_of(criterion): _criterion_report(db, task, criterion, picked.get(criterion.name), _basis(basis))
+        for criterion in task.config.criteria
+    }
+    last_changed = versions.last_changed(db, parts)
     lead = next(iter(picked.values()), parts[last_changed].version if last_changed else None)
     judged = [part for part in parts.values() if part.version or part.criterion.name in task.config.judge.rubrics]
     return Report(criteria=judged, version=lead)

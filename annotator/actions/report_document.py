@@ -1,18 +1,27 @@
 """The report as JSON, in the shape that Potato's has."""
 
+from collections.abc import Iterator
 from typing import Any
 
+from sqlite_utils import Database
+
 from annotator.actions.project import OpenTask
-from annotator.actions.report import CriterionReport, Report, VersionResult
+from annotator.actions.report import CriterionReport, Report, VersionResult, read_report
 from annotator.domain.agreement import Agreement, Selection
 from annotator.domain.kappa import band
+from annotator.files.writing import write_json
 from annotator.store import comparisons
 
 _STABLE_WITHIN = 0.02
 _SPARK_WIDTH, _SPARK_HEIGHT, _SPARK_MARGIN = 220, 40, 4
 
 
-def report_document(task: OpenTask, report: Report) -> dict[str, Any]:
+def report_json(task: OpenTask, version: str | None = None, basis: str | None = None) -> Iterator[bytes]:
+    """Checks the request at once, and reads the disagreements as they are asked for."""
+    return task.store.stream(lambda db: write_json(_document(db, read_report(db, task, version, basis))))
+
+
+def _document(db: Database, report: Report) -> dict[str, Any]:
     history = sorted(
         (result for part in report.criteria for result in part.history), key=lambda result: result.version.id
     )
@@ -22,8 +31,8 @@ def report_document(task: OpenTask, report: Report) -> dict[str, Any]:
         "prompt_version_by_schema": {
             part.criterion.name: part.version.key if part.version else None for part in report.criteria
         },
-        "per_schema": {part.criterion.name: _criterion(task, part) for part in report.criteria},
-        "prompt_versions": [_version(result) for result in history],
+        "per_schema": {part.criterion.name: _criterion(db, part) for part in report.criteria},
+        "prompt_versions": map(_version, history),
         "kappa_trend": max(trends.values(), key=lambda trend: len(trend["series"]), default=None),
         "kappa_trends": trends,
     }
@@ -50,11 +59,11 @@ def _figures(agreement: Agreement) -> dict[str, Any]:
     }
 
 
-def _criterion(task: OpenTask, part: CriterionReport) -> dict[str, Any]:
+def _criterion(db: Database, part: CriterionReport) -> dict[str, Any]:
     agreement, version, labels = part.agreement, part.version, part.criterion.labels
 
-    def rows(selection: Selection) -> list[comparisons.Comparison]:
-        return comparisons.comparisons(task.store.db, version.id, agreement.basis, selection) if version else []
+    def rows(selection: Selection) -> Iterator[comparisons.Comparison]:
+        return comparisons.comparisons(db, version.id, agreement.basis, selection) if version else iter(())
 
     return {
         **_figures(agreement),
@@ -74,7 +83,7 @@ def _criterion(task: OpenTask, part: CriterionReport) -> dict[str, Any]:
             for gold, row in zip(labels, agreement.table, strict=True)
             if any(row)
         },
-        "disagreements": [
+        "disagreements": (
             {
                 "instance_id": row.item_key,
                 "human_label": row.gold,
@@ -83,11 +92,11 @@ def _criterion(task: OpenTask, part: CriterionReport) -> dict[str, Any]:
                 "reasoning": row.verdict.reasoning,
             }
             for row in rows(Selection())
-        ],
-        "failures": [
+        ),
+        "failures": (
             {"instance_id": row.item_key, "error": row.verdict.error, "raw": row.verdict.raw}
             for row in rows(Selection(failures=True))
-        ],
+        ),
     }
 
 

@@ -1,11 +1,12 @@
 """`annotator report`."""
 
+import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import click
 
-from annotator.cli.shared import json_option, print_json, say, with_task
+from annotator.cli.shared import json_option, say, with_task
 from annotator.domain.figures import decimal, interval, percent
 from annotator.domain.text import counted
 
@@ -26,13 +27,12 @@ _CAUSES_SHOWN = 3
 def report(task: "OpenTask", version: str | None, basis: str | None, as_json: bool) -> None:
     """Show how far the judge agrees with the gold labels."""
     from annotator.actions.report import build_report
-    from annotator.actions.report_document import report_document
+    from annotator.actions.report_document import report_json
 
-    built = build_report(task, version, basis)
     if as_json:
-        print_json(report_document(task, built))
+        sys.stdout.buffer.writelines(report_json(task, version, basis))
     else:
-        say("\n\n".join("\n".join(_lines(task, part)) for part in built.criteria))
+        say("\n\n".join("\n".join(_lines(task, part)) for part in build_report(task, version, basis).criteria))
 
 
 def _lines(task: "OpenTask", part: "CriterionReport") -> Iterator[str]:

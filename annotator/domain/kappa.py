@@ -14,7 +14,7 @@ DRAWS = 10_000
 # A scale of many labels gets fewer draws, so that its interval costs what a ten-label one does.
 _LABELS_AT_FULL_DRAWS = 10
 _FEWEST_DRAWS = 400
-_CELLS_IN_MEMORY = 250_000
+_CELLS_IN_MEMORY = 20_000
 _BANDS = (
     (0, "Worse than chance"),
     (0.21, "Slight"),

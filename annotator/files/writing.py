@@ -1,4 +1,4 @@
-"""Write rows as JSON Lines, JSON or CSV."""
+"""Write rows as JSON Lines, JSON or CSV, a piece at a time."""
 
 import csv
 import json
@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ MEDIA_TYPES = {
     "csv": "text/csv",
     "tsv": "text/tab-separated-values",
 }
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
+_PIECES_AT_ONCE = 100
 _FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _PLAIN_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?([eE][+-]?\d+)?")
 
@@ -33,12 +36,16 @@ def check_format(file_format: str) -> None:
 
 
 def write_sheet(sheet: Sheet, file_format: str) -> Iterator[bytes]:
-    if file_format in ("csv", "tsv"):
-        pieces = _delimited(sheet, "," if file_format == "csv" else "\t")
-    else:
-        lines = (json.dumps(row, ensure_ascii=False) for row in sheet.rows)
-        pieces = _array(lines) if file_format == "json" else (line + "\n" for line in lines)
-    return (piece.encode() for piece in pieces)
+    if file_format == "json":
+        return write_json(iter(sheet.rows))
+    if file_format == "jsonl":
+        return _encoded(_ENCODER.encode(row) + "\n" for row in sheet.rows)
+    return _encoded(_delimited(sheet, "," if file_format == "csv" else "\t"))
+
+
+def write_json(document: Any) -> Iterator[bytes]:
+    """An iterator, at the top or in a mapping, is written as an array and never held whole."""
+    return _encoded(chain(_json(document, "\n"), "\n"))
 
 
 def save_file(path: Path, pieces: Iterable[bytes]) -> None:
@@ -55,11 +62,25 @@ def save_file(path: Path, pieces: Iterable[bytes]) -> None:
         raise BadInput(f"{path} cannot be written: {error.strerror}. Choose another place.") from error
 
 
-def _array(lines: Iterable[str]) -> Iterator[str]:
-    yield "["
-    for index, line in enumerate(lines):
-        yield (",\n" if index else "\n") + line
-    yield "\n]\n"
+def _encoded(pieces: Iterator[str]) -> Iterator[bytes]:
+    while some := "".join(islice(pieces, _PIECES_AT_ONCE)):
+        yield some.encode()
+
+
+def _json(value: Any, new_line: str) -> Iterator[str]:
+    inside = new_line + "  "
+    if isinstance(value, Iterator):
+        index = 0
+        for index, member in enumerate(value, start=1):
+            yield f"{',' if index > 1 else '['}{inside}{_ENCODER.encode(member)}"
+        yield new_line + "]" if index else "[]"
+    elif isinstance(value, dict) and value:
+        for index, (name, member) in enumerate(value.items()):
+            yield f"{',' if index else '{'}{inside}{_ENCODER.encode(name)}: "
+            yield from _json(member, inside)
+        yield new_line + "}"
+    else:
+        yield _ENCODER.encode(value)
 
 
 class _Echo:

@@ -1,5 +1,6 @@
 """A version's verdicts beside gold."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import NamedTuple, get_args
 
@@ -57,7 +58,7 @@ def unpaired_counts(db: Database, criterion_id: int, version_id: int | None, bas
 
 def comparisons(
     db: Database, version_id: int, basis: GoldBasis, selection: Selection, offset: int = 0, limit: int = -1
-) -> list[Comparison]:
+) -> Iterator[Comparison]:
     if selection.failures:
         which = "verdicts.label IS NULL"
     elif selection.gold is not None:
@@ -75,4 +76,4 @@ def comparisons(
         WHERE version_id = :version AND {which} ORDER BY verdicts.item_id LIMIT :limit OFFSET :offset""",
         {"version": version_id, "basis": basis, "limit": limit, "offset": offset, **asdict(selection)},
     )
-    return [Comparison(row[0], row[1], row[2], verdicts.to_verdict(row[3:])) for row in rows]
+    return (Comparison(row[0], row[1], row[2], verdicts.to_verdict(row[3:])) for row in rows)

@@ -2,8 +2,8 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 from sqlite_utils import Database
@@ -14,6 +14,7 @@ from annotator.store.schema import is_current, migrate
 
 FILE_NAME = "annotator.db"
 _BUSY_SECONDS = 120
+_CACHE_KILOBYTES = 400
 # The disk's or the folder's fault, and not a query's.
 _OUTSIDE_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_CANTOPEN")
 
@@ -52,6 +53,8 @@ class Store:
         connection = sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)
         # FULL: a label that was shown as saved survives a power cut too.
         connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;")
+        # Every server thread has a cache of its own, and the system's cache stands behind them all.
+        connection.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
         return Database(connection, execute_plugins=False)
 
     @contextmanager
@@ -63,6 +66,21 @@ class Store:
     def read(self) -> AbstractContextManager[Database]:
         """One consistent view. Temporary tables can be filled in it, which holds up nobody."""
         return self._transaction("BEGIN")
+
+    def stream(self, start: Callable[[Database], Iterator[bytes]]) -> Iterator[bytes]:
+        """A download from one consistent view. `start` runs at once, so its errors come before the first byte."""
+
+        def pieces() -> Iterator[bytes]:
+            # A connection of its own, since a download can outlast the request's other work.
+            with closing(self.connect()) as db:
+                db.execute("BEGIN")
+                rest = start(db)
+                yield b""
+                yield from rest
+
+        started = pieces()
+        next(started)
+        return started
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Database]:

@@ -1,6 +1,8 @@
 """Serve the app with waitress."""
 
+import ctypes
 import logging
+import platform
 import socket
 
 from flask import Flask
@@ -13,6 +15,7 @@ _THREADS = 16
 _CONNECTIONS = 900
 # Bodies past the app's own limit get its JSON answer; far larger ones are not even received.
 _LARGEST_BODY = 20_000_000
+_M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -28,6 +31,9 @@ def listen(host: str, port: int) -> socket.socket:
 
 def make_server(app: Flask, listener: socket.socket) -> BaseWSGIServer | MultiSocketServer:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    if platform.libc_ver()[0] == "glibc":
+        # Python's threads take turns anyway, and with a heap each they would all keep what they once needed.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     return create_server(
         app,
         sockets=[listener],

@@ -1,13 +1,13 @@
 """The agreement report, as JSON or as a page."""
 
-from flask import Blueprint, redirect, render_template, request, url_for
+from flask import Blueprint, Response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from annotator.actions import reviewing
 from annotator.actions.judging.choices import working_rubric
 from annotator.actions.judging.jobs import unfinished_runs
 from annotator.actions.report import build_report
-from annotator.actions.report_document import report_document
+from annotator.actions.report_document import report_json
 from annotator.actions.stale_labels import keep_labels
 from annotator.domain.agreement import Selection
 from annotator.domain.errors import BadInput, quoted
@@ -29,9 +29,9 @@ def show() -> ResponseReturnValue:
     if wanted not in ("html", "json"):
         raise BadInput(f"{quoted(wanted)} is not a format of the report. Use json or html.")
     version, basis = request.args.get("prompt_version"), request.args.get("basis")
-    report = build_report(task, version, basis)
     if wanted == "json":
-        return report_document(task, report)
+        return Response(report_json(task, version, basis), mimetype="application/json")
+    report = build_report(task, version, basis)
     return render_template(
         "report/page.html",
         report=report,
