@@ -7,12 +7,12 @@ import json
 import sys
 from pathlib import Path
 
-from annotator.actions.exporting import export
-from annotator.actions.importing import import_labels
 from annotator.actions.judging.jobs import get_job, job_document
 from annotator.actions.judging.ordering import RunRequest, order_run
 from annotator.actions.judging.running import carry_out
 from annotator.actions.opening import open_project
+from annotator.actions.transfer.exporting import ExportOptions, export
+from annotator.actions.transfer.importing import import_file
 from annotator.domain.task import DataFile
 
 DEMO = Path(__file__).parent / "demo"
@@ -26,7 +26,7 @@ KEPT = ("item_id", "scheme", "label", "confidence", "reasoning", "error")
 
 def record(model: str, state: Path) -> None:
     task = open_project(CONFIG, data_dir=state).task()
-    import_labels(task, DataFile(path=DEMO / "labels.csv"))
+    import_file(task, "labels", DataFile(path=DEMO / "labels.csv"))
     name = model.partition("/")[2]
     judges = {
         f"{name}, first rubric": FIRST_RUBRICS,
@@ -40,7 +40,7 @@ def record(model: str, state: Path) -> None:
         if "error" in outcome:
             sys.exit(outcome["error"])
         for key in outcome["prompt_version_by_schema"].values():
-            for row in map(json.loads, export(task, "verdicts", "jsonl", key)):
+            for row in json.loads(b"".join(export(task, "verdicts", "json", ExportOptions(version=key)).pieces)):
                 kept = {column: row[column] for column in KEPT if row[column] is not None or column == "label"}
                 lines.append(json.dumps({"judge": judge, **kept}, ensure_ascii=False) + "\n")
     (DEMO / "verdicts.jsonl").write_text("".join(lines), encoding="utf-8")

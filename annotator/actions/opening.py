@@ -1,51 +1,106 @@
 """Open tasks: read their configs, and bring the database into line with them and their data files."""
 
-import threading
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from sqlite_utils import Database
 
+from annotator.actions.annotating.queueing import order_queue
 from annotator.actions.judging.versions import follow_config
 from annotator.actions.project import OpenTask, Project
+from annotator.actions.transfer.item_intake import take_items
+from annotator.actions.transfer.rating_intake import finish_interrupted_import
 from annotator.domain.errors import BadInput, NotFound, listed, quoted
-from annotator.domain.task import Task
+from annotator.domain.task import Hosting, Task
 from annotator.domain.text import counted
 from annotator.files.config.load import load_tasks
 from annotator.files.items import fingerprint, read_items
+from annotator.files.text_file import encoding_note
 from annotator.outbound.providers import find_connection
-from annotator.store import item_intake, labels, tasks, verdicts
+from annotator.store import item_intake, labels, queue, settling, tasks
 from annotator.store.database import Store
 
 Notify = Callable[[str], None]
+# In the state's folder: the tasks made in the browser, with their data files.
+ADDED_TASKS = "tasks"
 
 
 def open_project(
-    path: Path, *, data_dir: Path | None = None, only: str | None = None, notify: Notify = lambda _: None
+    path: Path,
+    *,
+    data_dir: Path | None = None,
+    only: str | None = None,
+    notify: Notify = lambda _: None,
+    may_be_empty: bool = False,
 ) -> Project:
-    configs = _load(path, notify)
-    folder = data_dir or _shared_output_folder(path, configs)
-    store = Store(folder)
-    job_queued = threading.Event()
+    own = _load(path, notify)
+    folder = data_dir or _shared_output_folder(path, own)
+    added = folder / ADDED_TASKS
+    configs = [*own, *(_load(added, notify) if added.is_dir() and added.resolve() != path.resolve() else ())]
     names = [config.name for config in configs]
-    opened = {config.name: _open_task(store, config, names, job_queued, notify) for config in _picked(configs, only)}
-    key_folders = (configs[0].folder, data_dir) if data_dir else (configs[0].folder,)
-    return Project(store=store, tasks=opened, key_folders=key_folders, job_queued=job_queued)
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise BadInput(f"{path} and {added} both have a task called {twice[0]}. Rename the file of the newer one.")
+    picked = _picked(path, configs, only) if configs or only or not may_be_empty else []
+    task_folder = own[0].folder if own else path
+    project = Project(
+        store=Store(folder),
+        hosting=own[0].hosting if own else Hosting(),
+        key_folders=(task_folder, data_dir) if data_dir else (task_folder,),
+        main_task=only or (own[0].name if len(own) == 1 else None),
+    )
+    finish_interrupted_import(project.store)
+    for config in picked:
+        open_task(project, config, names, notify)
+    return project
 
 
 def validate(path: Path, *, only: str | None = None, notify: Notify) -> list[tuple[Task, int]]:
     """Each task and its number of items. Writes nothing."""
     checked = []
-    for config in _picked(_load(path, notify), only):
+    for config in _picked(path, _load(path, notify), only):
         # An unnamed database is a temporary one.
         with Database("") as db, db.atomic():
-            checked.append((config, item_intake.stage_items(db, read_items(config, config.data_files))))
+            checked.append((config, _stage_files(db, config, notify)))
         if config.judge.asks_a_model:
             try:
                 find_connection(config.judge.model, config.judge.endpoints)
             except BadInput as error:
                 notify(f"{config.name}: labelling works, but the judge cannot run yet. {error}")
     return checked
+
+
+def open_task(project: Project, config: Task, names: Collection[str], notify: Notify) -> OpenTask:
+    """`names` are those of all the project's tasks."""
+    store = project.store
+    files = fingerprint(config)
+    known_id = tasks.find_task(store.db, config.name, config.title, names)
+    files_changed = known_id is None or files is None or files != tasks.files_digest(store.db, known_id)
+    if files_changed:
+        with store.read() as db:
+            _stage_files(db, config, notify)
+    with store.write() as db:
+        task_id = tasks.save_task(db, config.name, config.title, names)
+        ids = {each.name: tasks.find_or_add_criterion(db, task_id, each.name) for each in config.criteria}
+        task = OpenTask(config=config, store=store, id=task_id, criterion_ids=ids, job_queued=project.job_queued)
+        queue.follow_assignment(db, task_id, config.assignment)
+        rules = {task.id_of(criterion): config.gold_rule(criterion) for criterion in config.criteria}
+        if rules != tasks.gold_rules(db, task_id):
+            tasks.set_gold_rules(db, task_id, rules)
+            settling.settle_task(db, task_id)
+        if files_changed:
+            for note in take_items(db, task, are_the_files=True).notes:
+                notify(note)
+            tasks.record_files(db, task_id, files, config.fields)
+        follow_config(db, task)
+    order_queue(store, task_id)
+    if known_id is None and (others := [name for name in tasks.task_names(store.db) if name not in names]):
+        notify(
+            f"{config.name} is a new task in {store.path}, which also holds {listed(others)}. "
+            "If it is one of those renamed, give its file the earlier name again."
+        )
+    _tell_of_lost_labels(task, notify)
+    project.tasks = {**project.tasks, config.name: task}
+    return task
 
 
 def _load(path: Path, notify: Notify) -> list[Task]:
@@ -58,7 +113,9 @@ def _load(path: Path, notify: Notify) -> list[Task]:
             notify(warning)
 
 
-def _picked(configs: Sequence[Task], name: str | None) -> list[Task]:
+def _picked(path: Path, configs: Sequence[Task], name: str | None) -> list[Task]:
+    if not configs:
+        raise BadInput(f"{path} holds no task. Give a task's .yaml file, or make one with `annotator init FILE`.")
     picked = [config for config in configs if name in (None, config.name)]
     if not picked:
         raise NotFound(f"There is no task {quoted(name)}. Use one of: {listed(config.name for config in configs)}.")
@@ -66,7 +123,7 @@ def _picked(configs: Sequence[Task], name: str | None) -> list[Task]:
 
 
 def _shared_output_folder(path: Path, configs: Sequence[Task]) -> Path:
-    folders = {config.output_folder.resolve() for config in configs}
+    folders = {config.output_folder.resolve() for config in configs} or {(path / "annotation_output").resolve()}
     if len(folders) > 1:
         raise BadInput(
             f"The tasks in {path} name different output folders. Say where to keep their state with --data-dir."
@@ -74,49 +131,20 @@ def _shared_output_folder(path: Path, configs: Sequence[Task]) -> Path:
     return folders.pop()
 
 
-def _open_task(
-    store: Store, config: Task, names: Collection[str], job_queued: threading.Event, notify: Notify
-) -> OpenTask:
-    files = fingerprint(config)
-    known_id = tasks.find_task(store.db, config.name, config.title, names)
-    files_changed = known_id is None or files is None or files != tasks.files_digest(store.db, known_id)
-    if files_changed:
-        with store.read() as db:
-            item_intake.stage_items(db, read_items(config, config.data_files))
-    with store.write() as db:
-        task_id = tasks.save_task(db, config.name, config.title, names)
-        ids = {
-            criterion.name: tasks.find_or_add_criterion(db, task_id, criterion.name) for criterion in config.criteria
-        }
-        task = OpenTask(config=config, store=store, id=task_id, criterion_ids=ids, job_queued=job_queued)
-        rules = {task.id_of(criterion): config.gold_rule(criterion) for criterion in config.criteria}
-        if rules != tasks.gold_rules(db, task_id):
-            tasks.set_gold_rules(db, task_id, rules)
-            labels.settle_labels(db, task_id, labels.visited_item_ids(db, task_id))
-        if files_changed:
-            _take_items(db, task, notify)
-            tasks.record_files(db, task_id, files, config.fields)
-        follow_config(db, task)
-    if known_id is None and (others := [name for name in tasks.task_names(store.db) if name not in names]):
-        notify(
-            f"{config.name} is a new task in {store.path}, which also holds {listed(others)}. "
-            "If it is one of those renamed, give its file the earlier name again."
-        )
-    return task
+def _stage_files(db: Database, config: Task, notify: Notify) -> int:
+    count = item_intake.stage_items(db, read_items(config, config.data_files))
+    for note in filter(None, map(encoding_note, config.data_files)):
+        notify(note)
+    return count
 
 
-def _take_items(db: Database, task: OpenTask, notify: Notify) -> None:
-    intake = item_intake.take_staged_items(db, task.id, tasks.shown_fields(db, task.id))
-    affected = sorted({*intake.changed, *intake.removed, *intake.returned})
-    labels.settle_labels(db, task.id, affected)
-    verdicts.settle_verdicts(db, affected)
-    if intake.changed:
-        notify(
-            f"The text of {counted(len(intake.changed), 'item')} has changed. Ratings of the earlier text are kept, "
-            "but count as stale. If the change is cosmetic, `annotator keep-labels` lets the labels stand."
-        )
-    if intake.removed:
-        notify(
-            f"The data files no longer hold {counted(len(intake.removed), 'item')}. "
-            "Their ratings are kept, and count again if they come back."
-        )
+def _tell_of_lost_labels(task: OpenTask, notify: Notify) -> None:
+    db = task.store.db
+    for criterion in task.config.criteria:
+        for label, count in labels.labels_outside(db, task.id_of(criterion), criterion.answers).items():
+            notify(
+                f"{criterion.name} has {counted(count, 'answer')} of {quoted(label)}, which is not among its labels "
+                "now. They are kept, and count again once `annotator rename-label` has mapped them to one that is."
+            )
+    if schemes := labels.labelled_criteria_outside(db, task.id):
+        notify(f"The config no longer has {listed(schemes)}. Its labels are kept, and come back with its name.")

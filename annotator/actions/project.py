@@ -8,7 +8,7 @@ from pathlib import Path
 from annotator.domain.criterion import Criterion
 from annotator.domain.errors import BadInput, NotFound, listed, quoted
 from annotator.domain.item import Item
-from annotator.domain.task import Task
+from annotator.domain.task import Hosting, Task
 from annotator.store import items
 from annotator.store.database import Store
 
@@ -32,20 +32,23 @@ class OpenTask:
         return item
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Project:
     store: Store
-    tasks: Mapping[str, OpenTask]
+    hosting: Hosting
     key_folders: tuple[Path, ...]  # where the admin key is looked for; it is made in the last
+    # Replaced whole when a task is added, since other threads may be going through it.
+    tasks: Mapping[str, OpenTask] = field(default_factory=dict)
+    # The task that the project was opened on. It needs no name, even once others are made in the browser.
+    main_task: str | None = None
     job_queued: threading.Event = field(default_factory=threading.Event)
 
-    @property
-    def first_task(self) -> OpenTask:
-        return next(iter(self.tasks.values()))
-
     def task(self, name: str | None = None) -> OpenTask:
+        if not self.tasks:
+            raise NotFound("There is no task here yet. Make one from a data file with `annotator init FILE`.")
+        name = name or self.main_task
         if not name and len(self.tasks) > 1:
             raise BadInput(f"Name the task, with --task or ?task=. There are: {listed(self.tasks)}.")
         if name and name not in self.tasks:
             raise NotFound(f"There is no task {quoted(name)}. Use one of: {listed(self.tasks)}.")
-        return self.tasks[name] if name else self.first_task
+        return self.tasks[name or next(iter(self.tasks))]

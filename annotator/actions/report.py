@@ -1,5 +1,6 @@
 """Work out how far each judge version agrees with gold."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import cast, get_args
 
@@ -7,13 +8,15 @@ from sqlite_utils import Database
 
 from annotator.actions.project import OpenTask
 from annotator.domain.agreement import Agreement, headline
+from annotator.domain.assignment import sample_remark
 from annotator.domain.criterion import Criterion
 from annotator.domain.errors import BadInput, NotFound, listed, quoted
+from annotator.domain.human_agreement import HumanAgreement
 from annotator.domain.kappa import DRAWS
 from annotator.domain.rating import GoldBasis
 from annotator.domain.text import counted
 from annotator.domain.version import Version
-from annotator.store import comparisons, gold, items, labels, stale, versions
+from annotator.store import comparisons, gold, items, labels, stale, tasks, versions
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +35,9 @@ class CriterionReport:
     agreement: Agreement
     other_basis: Agreement | None  # where blind and assisted labels tell different stories
     is_all_assisted: bool
-    labelled: int
+    humans: HumanAgreement
+    picked: dict[str, int]  # the labelled items, by how they came to be labelled
+    items: int
     failed: int
     ties: int
     unjudged: int  # gold labels without a verdict
@@ -41,13 +46,26 @@ class CriterionReport:
     stale_labels: int
     stale_verdicts: int
     unknown_labels: dict[str, int]  # given once, but not in the config now
+    unknown_verdicts: dict[str, int]
     history: list[VersionResult]
+
+    @property
+    def labelled(self) -> int:
+        return sum(self.picked.values())
+
+    @property
+    def sample_remark(self) -> str | None:
+        return sample_remark(self.picked, self.labelled - (self.unjudged if self.version else 0), self.items)
 
     @property
     def remarks(self) -> list[str]:
         """What a reader must know to take the figures rightly."""
         agreement, recipe = self.agreement, self.version and self.version.recipe
-        unknown = listed(f"{quoted(label)} ({count:,})" for label, count in self.unknown_labels.items())
+        unknown = listed(
+            f"{counted(count, noun)} of {quoted(label)}"
+            for noun, counts in (("answer", self.unknown_labels), ("verdict", self.unknown_verdicts))
+            for label, count in counts.items()
+        )
         remarks = [
             agreement.note,
             recipe
@@ -65,7 +83,8 @@ class CriterionReport:
             (self.stale_labels or self.stale_verdicts)
             and f"Stale, since the item's text has changed: {counted(self.stale_labels, 'label')} and "
             f"{counted(self.stale_verdicts, 'verdict')}.",
-            unknown and f"Left out, since the config no longer has these labels: {unknown}.",
+            unknown and f"Left out with their items, until mapped to a label that the config has: {unknown}.",
+            agreement.n and self.sample_remark,
         ]
         return [remark for remark in remarks if isinstance(remark, str) and remark]
 
@@ -84,7 +103,7 @@ def build_report(task: OpenTask, version: str | None = None, basis: str | None =
 def read_report(db: Database, task: OpenTask, version: str | None, basis: str | None) -> Report:
     picked = versions_called(task, version) if version else {}
     parts = {
-        task.id_of(criterion): _criterion_report(db, task, criterion, picked.get(criterion.name), _basis(basis))
+        task.id_of(criterion): _criterion_report(db, task, criterion, picked.get(criterion.name), read_basis(basis))
         for criterion in task.config.criteria
     }
     last_changed = versions.last_changed(db, parts)
@@ -96,7 +115,7 @@ def read_report(db: Database, task: OpenTask, version: str | None, basis: str | 
 def criterion_report(task: OpenTask, criterion: Criterion, version: str | None, basis: str | None) -> CriterionReport:
     with task.store.read() as db:
         picked = versions_called(task, version) if version else {}
-        return _criterion_report(db, task, criterion, picked.get(criterion.name), _basis(basis))
+        return _criterion_report(db, task, criterion, picked.get(criterion.name), read_basis(basis))
 
 
 def versions_called(task: OpenTask, name: str) -> dict[str, Version]:
@@ -123,7 +142,11 @@ def agreements(
     }
 
 
-def _basis(text: str | None) -> GoldBasis | None:
+def human_agreement(task: OpenTask, criterion: Criterion, counts: gold.GoldCounts) -> HumanAgreement:
+    return HumanAgreement(criterion=criterion, rule=task.config.gold_rule(criterion), patterns=counts.by_pattern)
+
+
+def read_basis(text: str | None) -> GoldBasis | None:
     if text and text not in get_args(GoldBasis):
         raise BadInput(f"{quoted(text)} is not a basis. Use blind or all.")
     return cast(GoldBasis | None, text or None)
@@ -139,9 +162,13 @@ def _criterion_report(
     by_basis = agreements(db, criterion, version)
     agreement = by_basis[basis] if basis else headline(by_basis)
     other = by_basis["all" if agreement.basis == "blind" else "blind"]
-    by_label = gold.gold_counts(db, criterion_id, agreement.basis)
+    counts = gold.gold_counts(db, criterion_id, agreement.basis)
     unjudged, unlabelled = comparisons.unpaired_counts(db, criterion_id, version_id, agreement.basis)
     examples = len(version.recipe.examples) if version else 0
+    unknown_verdicts: Counter[str] = Counter()
+    for (_, judged), count in agreement.tally.items():
+        if count and judged not in criterion.labels:
+            unknown_verdicts[judged] += count
     return CriterionReport(
         criterion=criterion,
         version=version,
@@ -149,15 +176,18 @@ def _criterion_report(
         agreement=agreement,
         other_basis=other if other.n and other.table != agreement.table else None,
         is_all_assisted=agreement.basis == "all" and agreement.n > 0 and not other.n,
-        labelled=sum(by_label.values()),
+        humans=human_agreement(task, criterion, counts),
+        picked=dict(counts.by_pick),
+        items=tasks.item_count(db, task.id),
         failed=comparisons.verdict_counts(db, version_id).failed,
-        ties=by_label.get(None, 0),
+        ties=counts.by_label[None],
         unjudged=unjudged - _examples_with_gold(db, task, version, agreement.basis),
         unlabelled=unlabelled,
         examples=examples,
         stale_labels=stale.stale_label_counts(db, task.id).get(criterion_id, 0),
         stale_verdicts=stale.stale_verdict_counts(db, task.id).get(version_id or 0, 0),
         unknown_labels=labels.labels_outside(db, criterion_id, criterion.answers),
+        unknown_verdicts=dict(unknown_verdicts),
         history=[_result(db, criterion, each, basis) for each in versions.versions_of(db, criterion_id)],
     )
 

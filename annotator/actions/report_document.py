@@ -1,13 +1,15 @@
 """The report as JSON, in the shape that Potato's has."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, get_args
 
 from sqlite_utils import Database
 
 from annotator.actions.project import OpenTask
 from annotator.actions.report import CriterionReport, Report, VersionResult, read_report
 from annotator.domain.agreement import Agreement, Selection
+from annotator.domain.alpha import Metric
+from annotator.domain.human_agreement import Estimate, HumanAgreement
 from annotator.domain.kappa import band
 from annotator.files.writing import write_json
 from annotator.store import comparisons
@@ -43,7 +45,7 @@ def _rounded(value: float | None) -> float | None:
     return None if value is None else round(value, 3) + 0.0
 
 
-def _figures(agreement: Agreement) -> dict[str, Any]:
+def agreement_figures(agreement: Agreement) -> dict[str, Any]:
     kappa, interval = agreement.kappa(), agreement.interval
     return {
         "kappa": _rounded(kappa),
@@ -59,6 +61,20 @@ def _figures(agreement: Agreement) -> dict[str, Any]:
     }
 
 
+def human_figures(humans: HumanAgreement) -> dict[str, Any]:
+    metrics = get_args(Metric) if humans.criterion.ordered else (humans.metric,)
+    return {
+        **_estimate("human_alpha", humans.alpha),
+        "human_alpha_by_metric": {metric: _rounded(humans.coincidences.alpha(metric)) for metric in metrics},
+        **_estimate("human_ceiling", humans.ceiling),
+    }
+
+
+def _estimate(name: str, estimate: Estimate | None) -> dict[str, Any]:
+    value, interval, n = estimate or (None, None, 0)
+    return {name: _rounded(value), f"{name}_interval": interval and [_rounded(end) for end in interval], f"{name}_n": n}
+
+
 def _criterion(db: Database, part: CriterionReport) -> dict[str, Any]:
     agreement, version, labels = part.agreement, part.version, part.criterion.labels
 
@@ -66,18 +82,21 @@ def _criterion(db: Database, part: CriterionReport) -> dict[str, Any]:
         return comparisons.comparisons(db, version.id, agreement.basis, selection) if version else iter(())
 
     return {
-        **_figures(agreement),
+        **agreement_figures(agreement),
         "prompt_version": version.key if version else None,
         "model": version.judge if version else None,
         "failed": part.failed,
         "ties": part.ties,
+        **human_figures(part.humans),
+        "random_sample": part.sample_remark is None,
+        "picked": part.picked,
         "unpaired": part.unjudged + part.unlabelled,
         "examples": part.examples,
         "stale_labels": part.stale_labels,
         "stale_verdicts": part.stale_verdicts,
         "unknown_labels": part.unknown_labels,
         "remarks": part.remarks,
-        "other_basis": _figures(part.other_basis) if part.other_basis else None,
+        "other_basis": agreement_figures(part.other_basis) if part.other_basis else None,
         "confusion": {
             gold: {judged: count for judged, count in zip(labels, row, strict=True) if count}
             for gold, row in zip(labels, agreement.table, strict=True)
@@ -102,7 +121,7 @@ def _criterion(db: Database, part: CriterionReport) -> dict[str, Any]:
 
 def _version(result: VersionResult) -> dict[str, Any]:
     version = result.version
-    figures = _figures(result.agreement)
+    figures = agreement_figures(result.agreement)
     return {
         "prompt_version": version.key,
         "schemas": [version.recipe.criterion],

@@ -3,19 +3,19 @@
 An admin who has read a verdict here cannot label that item blind any more, so that is noted.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from annotator.actions.project import OpenTask
 from annotator.actions.report import CriterionReport
 from annotator.domain.agreement import Selection
 from annotator.domain.criterion import Criterion
-from annotator.domain.gold import standing_labels
+from annotator.domain.gold import Gold, standing_labels
 from annotator.domain.item import Item
 from annotator.domain.person import Person
-from annotator.domain.rating import Verdict
+from annotator.domain.rating import Label, Verdict
 from annotator.domain.version import Version
-from annotator.store import comparisons, items, labels, people, verdicts, versions, visits
+from annotator.store import comparisons, gold, items, labels, people, verdicts, versions, visits
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class Ratings:
     criterion: Criterion
     votes: list[Vote]
     verdicts: list[tuple[Version, Verdict]]
+    gold: Gold | None
 
 
 def rows(
@@ -64,32 +65,42 @@ def count_rows(part: CriterionReport, selection: Selection) -> int:
     return part.agreement.n - part.agreement.agreed
 
 
-def ratings_of(task: OpenTask, reader: Person | None, item: Item) -> tuple[list[Ratings], dict[str, str]]:
-    """Every rating of the item, and the comments by name."""
+def ratings_of(task: OpenTask, reader: Person | None, item: Item) -> tuple[list[Ratings], list[visits.Remark]]:
+    """Every rating of the item, and the comments and flags."""
     found = []
     with task.store.read() as db:
         names = {person.id: person.name for person in people.all_people(db)}
         history = labels.histories(db, [item.id])[item.id]
         for criterion in task.config.criteria:
             criterion_id = task.id_of(criterion)
-            blind, latest = (standing_labels(history[criterion_id], basis) for basis in ("blind", "all"))
-            votes = [
-                Vote(
-                    names[person_id],
-                    blind[person_id].label if person_id in blind else None,
-                    latest[person_id].label if person_id in latest and latest[person_id].basis != "blind" else None,
-                )
-                for person_id in {**blind, **latest}
-            ]
             given = [
                 (version, verdict)
                 for version in versions.versions_of(db, criterion_id)
                 if (verdict := verdicts.find_verdict(db, version.id, item.id))
             ]
-            found.append(Ratings(criterion, votes, given))
-        comments = {names[person_id]: text for person_id, text in visits.comments(db, item.id).items()}
+            found.append(
+                Ratings(
+                    criterion,
+                    votes_of(history[criterion_id], names),
+                    given,
+                    gold.gold_of(db, criterion_id, None, item.id),
+                )
+            )
+        comments = visits.remarks_on(db, item.id)
     _note_seen(task, reader, [(item, task.id_of(each.criterion)) for each in found if each.verdicts])
     return found, comments
+
+
+def votes_of(history: Sequence[Label], names: Mapping[int, str]) -> list[Vote]:
+    blind, latest = standing_labels(history, "blind"), standing_labels(history, "all")
+    return [
+        Vote(
+            names[person_id],
+            blind[person_id].label if person_id in blind else None,
+            latest[person_id].label if person_id in latest and latest[person_id].basis != "blind" else None,
+        )
+        for person_id in {**blind, **latest}
+    ]
 
 
 def _note_seen(task: OpenTask, reader: Person | None, shown: Sequence[tuple[Item, int]]) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from annotator.cli import accounts, checking, judging, reporting, serving, transfer
+from annotator.cli import accounts, checking, correcting, exporting, importing, judging, reporting, serving
 from annotator.cli.shared import print_json, printable
 from annotator.domain.errors import AnnotatorError, BadInput
 
@@ -28,13 +28,19 @@ class _Commands(click.Group):
     commands=[
         serving.demo,
         serving.start,
+        importing.init,
         checking.validate,
         judging.judge,
         reporting.report,
-        transfer.import_,
-        transfer.export,
-        transfer.keep_labels,
+        reporting.agreement,
+        importing.import_,
+        exporting.export,
+        exporting.snapshot,
+        exporting.backup,
+        correcting.keep_labels,
+        correcting.rename_label,
         accounts.user,
+        accounts.key,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -1,4 +1,4 @@
-"""`annotator report`."""
+"""`annotator report` and `annotator agreement`."""
 
 import sys
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from annotator.cli.shared import json_option, say, with_task
+from annotator.cli.shared import json_option, print_json, say, with_task
 from annotator.domain.figures import decimal, interval, percent
 from annotator.domain.text import counted
 
@@ -14,15 +14,17 @@ if TYPE_CHECKING:
     from annotator.actions.project import OpenTask
     from annotator.actions.report import CriterionReport
     from annotator.domain.agreement import Agreement
+    from annotator.domain.human_agreement import HumanAgreement
 
 _WIDEST_MATRIX = 12
 _CAUSES_SHOWN = 3
+_basis_option = click.option("--basis", type=click.Choice(["blind", "all"]), help="Default: blind labels, if any.")
 
 
 @click.command()
 @with_task
 @click.option("--version", metavar="V", help="A version's id, or an imported judge's name. Default: the current one.")
-@click.option("--basis", type=click.Choice(["blind", "all"]), help="Default: blind labels, where there are any.")
+@_basis_option
 @json_option
 def report(task: "OpenTask", version: str | None, basis: str | None, as_json: bool) -> None:
     """Show how far the judge agrees with the gold labels."""
@@ -35,6 +37,40 @@ def report(task: "OpenTask", version: str | None, basis: str | None, as_json: bo
         say("\n\n".join("\n".join(_lines(task, part)) for part in build_report(task, version, basis).criteria))
 
 
+@click.command()
+@with_task
+@_basis_option
+@json_option
+def agreement(task: "OpenTask", basis: str | None, as_json: bool) -> None:
+    """Show how far people agree with each other."""
+    from annotator.actions.team import progress
+
+    parts = progress.peoples_agreement(task, basis)
+    if as_json:
+        print_json(progress.agreement_document(parts))
+        return
+    for part in parts:
+        lines = [
+            *(_people(part.overall) or ["Too few items have two labels, or every label is the same."]),
+            *(f"{name} against the rest: {_kappa(each)}" for name, each in part.against_rest),
+            *(f"{first} and {second}: {_kappa(each)}" for first, second, each in part.pairs),
+        ]
+        say("\n  ".join([f"{part.criterion.name}, on {part.basis} labels:", *lines]))
+
+
+def _people(humans: "HumanAgreement") -> list[str]:
+    figures = {
+        f"People: {humans.metric} α": humans.alpha,
+        f"One person against the rest: {humans.criterion.kappa_name}": humans.ceiling,
+    }
+    return [
+        f"{name} {decimal(each.value)} (95%: {interval(each.interval)}), n = {each.n:,}"
+        + (", too few labels" if each.too_few else "")
+        for name, each in figures.items()
+        if each
+    ]
+
+
 def _lines(task: "OpenTask", part: "CriterionReport") -> Iterator[str]:
     from annotator.actions import reviewing
     from annotator.domain.agreement import Selection
@@ -42,11 +78,12 @@ def _lines(task: "OpenTask", part: "CriterionReport") -> Iterator[str]:
     agreement = part.agreement
     if part.version is None:
         yield f"{part.criterion.name}: {counted(part.labelled, 'labelled item')}, none judged. Run `annotator judge`."
+        yield from (f"  {line}" for line in (*_people(part.humans), *part.remarks[1:]))
         return
     yield f"{part.criterion.name}: {part.version.judge} ({part.version.key})"
     yield f"  {_kappa(agreement)}"
     yield f"  Agreement {percent(agreement.rate)}, {part.failed:,} failed, {part.ties:,} tied"
-    yield from (f"  {remark}" for remark in part.remarks)
+    yield from (f"  {remark}" for remark in (*_people(part.humans), *part.remarks))
     if part.other_basis:
         yield f"  On {part.other_basis.basis} labels: {_kappa(part.other_basis)}"
     for row in reviewing.rows(task, None, part, Selection(failures=True), 0, _CAUSES_SHOWN):

@@ -1,6 +1,7 @@
 """`annotator start` and `annotator demo`."""
 
 import os
+import shlex
 import sys
 import webbrowser
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from annotator.cli.shared import say, warn, with_project
+from annotator.cli.shared import data_dir_option, path_argument, say, task_option, warn
 
 if TYPE_CHECKING:
     from annotator.actions.project import Project
@@ -18,18 +19,34 @@ _port_option = click.option("-p", "--port", type=click.IntRange(0, 65_535), help
 
 
 @click.command()
-@with_project
+@path_argument
+@task_option
+@data_dir_option
 @_port_option
 @click.option("--host", metavar="H", help="Default: the config's, else 127.0.0.1.")
-def start(project: "Project", port: int | None, host: str | None) -> None:
-    """Serve the task to annotators and admins."""
-    from annotator.actions import accounts
+@click.option("--url-prefix", metavar="/PATH", help="The path under which a proxy serves it.")
+def start(
+    path: Path, task_name: str | None, data_dir: Path | None, port: int | None, host: str | None, url_prefix: str | None
+) -> None:
+    """Serve a task, or a folder of them. In an empty folder, make the first one in the browser."""
+    from annotator.actions.opening import open_project
+    from annotator.actions.team import accounts
+    from annotator.actions.transfer.potato import awaits_import
+    from annotator.files.config.team import path_prefix
+
+    project = open_project(path, data_dir=data_dir, only=task_name, notify=warn, may_be_empty=True)
+    if not project.tasks:
+        warn(f"{path} holds no task yet. An admin can make one in the browser, from a data file.")
+    for task in filter(awaits_import, project.tasks.values()):
+        where = ["--data-dir", str(data_dir)] if data_dir else []
+        command = shlex.join(["annotator", "import", "potato", str(path), "--task", task.config.name, *where])
+        warn(f"{task.config.output_folder} holds labels or verdicts from Potato. To take them over, run `{command}`.")
 
     def greet(url: str) -> None:
         if token := accounts.invite_first_admin(project):
             say(f"To sign in as admin, open this link and choose a name and a password:\n  {url}/join/{token}")
 
-    _serve(project, host, port, greet)
+    _serve(project, host, port, path_prefix(url_prefix or project.hosting.url_prefix), greet)
 
 
 @click.command()
@@ -43,8 +60,8 @@ def start(project: "Project", port: int | None, host: str | None) -> None:
 )
 def demo(port: int | None, data_dir: Path) -> None:
     """Serve a sample task, with labels and two recorded rubric versions."""
-    from annotator.actions import accounts
     from annotator.actions.demo import ADMIN, open_demo
+    from annotator.actions.team import accounts
 
     project = open_demo(data_dir, warn)
 
@@ -56,27 +73,27 @@ def demo(port: int | None, data_dir: Path) -> None:
         if sys.stdout.isatty() and has_screen:
             webbrowser.open(link)
 
-    _serve(project, None, port, greet)
+    _serve(project, None, port, "", greet)
 
 
-def _serve(project: "Project", host: str | None, port: int | None, greet: Callable[[str], None]) -> None:
-    from annotator.actions import accounts
+def _serve(project: "Project", host: str | None, port: int | None, prefix: str, greet: Callable[[str], None]) -> None:
+    from annotator.actions.team import accounts, keys
     from annotator.web.app import create_app
-    from annotator.web.guards import is_loopback
+    from annotator.web.proxy import is_loopback
     from annotator.web.server import listen, make_server
     from annotator.worker.loop import Worker
 
-    config = project.first_task.config
-    host = host or config.host
-    listener = listen(host, config.port if port is None else port)
+    hosting = project.hosting
+    host = host or hosting.host
+    listener = listen(host, hosting.port if port is None else port)
     public = not is_loopback(host)
-    server = make_server(create_app(project, public=public), listener)
+    server = make_server(create_app(project, public=public, prefix=prefix), listener)
     shown_host = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    url = f"http://{shown_host}:{listener.getsockname()[1]}"
-    say(f"Serving {', '.join(task.config.title for task in project.tasks.values())} at {url}")
-    say(f"The admin API key is in {accounts.admin_key(project).source}")
-    if public and not accounts.takes_registrations(project, "public"):
-        say("On this address people join by invitation: see `annotator user invite --help`.")
+    url = f"http://{shown_host}:{listener.getsockname()[1]}{prefix}"
+    say(f"Serving {', '.join(task.config.title for task in project.tasks.values()) or 'annotator'} at {url}")
+    say(f"The admin API key is in {keys.admin_key(project).source}")
+    if (public or prefix) and not accounts.takes_registrations(project, "public"):
+        say("On this address people join by invitation: see the People page, or `annotator user invite`.")
     greet(url)
     Worker(project).start()
     server.run()

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from annotator.domain.criterion import Criterion
-from annotator.domain.kappa import DRAWS, Table, Weighting, band, kappa, kappa_interval
+from annotator.domain.criterion import Criterion, Weighting
+from annotator.domain.kappa import DRAWS, band, kappa, kappa_interval
 from annotator.domain.rating import GoldBasis
 
 ENOUGH_ITEMS = 30
@@ -22,7 +22,7 @@ class Agreement:
     draws: int = DRAWS
 
     @cached_property
-    def table(self) -> Table:
+    def table(self) -> tuple[tuple[int, ...], ...]:
         labels = self.criterion.labels
         return tuple(tuple(self.tally.get((gold, judged), 0) for judged in labels) for gold in labels)
 
@@ -39,13 +39,8 @@ class Agreement:
         return self.agreed / self.n if self.n else None
 
     @property
-    def weighting(self) -> Weighting:
-        """On an ordered scale a near miss counts for less than a far one."""
-        return "quadratic" if self.criterion.ordered else "unweighted"
-
-    @property
     def name(self) -> str:
-        return "quadratic κ" if self.criterion.ordered else "κ"
+        return self.criterion.kappa_name
 
     def kappa(self, weighting: Weighting = "unweighted") -> float | None:
         return kappa(self.table, weighting) if weighting == "unweighted" or self.criterion.ordered else None
@@ -53,11 +48,11 @@ class Agreement:
     @cached_property
     def lead(self) -> float | None:
         """The κ that pages lead with."""
-        return self.kappa(self.weighting)
+        return self.kappa(self.criterion.weighting)
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        return kappa_interval(self.table, self.weighting, self.draws)
+        return kappa_interval(self.table, self.criterion.weighting, self.draws)
 
     @property
     def too_few(self) -> bool:

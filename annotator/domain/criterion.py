@@ -8,6 +8,8 @@ from typing import Literal
 from annotator.domain.errors import BadInput, listed, quoted
 from annotator.domain.text import folded
 
+Weighting = Literal["unweighted", "linear", "quadratic"]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Option:
@@ -42,6 +44,15 @@ class Criterion:
     @cached_property
     def answers(self) -> tuple[str, ...]:
         return tuple(option.label for option in self.choices)
+
+    @property
+    def weighting(self) -> Weighting:
+        """On an ordered scale a near miss counts for less than a far one."""
+        return "quadratic" if self.ordered else "unweighted"
+
+    @property
+    def kappa_name(self) -> str:
+        return "quadratic κ" if self.ordered else "κ"
 
     def shown(self, label: str) -> str:
         return next((option.shown for option in self.choices if option.label == label), label)

@@ -1,6 +1,7 @@
 """An item: the thing that is rated."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -19,13 +20,23 @@ class Item:
 
 def field_texts(fields: Mapping[str, Any], names: Iterable[str]) -> dict[str, str]:
     """The named fields as text, the same for people and for judges."""
-    return {name: _as_text(fields.get(name)) for name in names}
+    return {name: as_text(fields.get(name)) for name in names}
 
 
-def _as_text(value: Any) -> str:
+def as_text(value: Any) -> str:
     if value is None:
         return ""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=1)
+
+
+def paired_fields(names: Sequence[str]) -> tuple[str, str] | None:
+    """Two fields whose names differ only in ending with a and b, or 1 and 2."""
+    for name in names:
+        if found := re.fullmatch(r"(.+[ _-])([aA])|(.+\D)(1)", name):
+            other = (found[1] or found[3]) + chr(ord(name[-1]) + 1)
+            if other in names:
+                return name, other
+    return None
 
 
 def reads_the_same(old: Mapping[str, Any], new: Mapping[str, Any], names: Sequence[str]) -> bool:

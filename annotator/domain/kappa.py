@@ -1,18 +1,19 @@
 """Cohen's κ of a confusion table, and its interval."""
 
+from collections.abc import Callable
 from functools import lru_cache
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-Weighting = Literal["unweighted", "linear", "quadratic"]
+from annotator.domain.criterion import Weighting
+
 # Rows are gold and columns the judge, both over the full declared scale.
-Table = tuple[tuple[int, ...], ...]
+Table = tuple[tuple[float, ...], ...]
 
 DRAWS = 10_000
 # A scale of many labels gets fewer draws, so that its interval costs what a ten-label one does.
-_LABELS_AT_FULL_DRAWS = 10
+_CELLS_AT_FULL_DRAWS = 100
 _FEWEST_DRAWS = 400
 _CELLS_IN_MEMORY = 20_000
 _BANDS = (
@@ -39,17 +40,28 @@ def kappa_interval(table: Table, weighting: Weighting = "unweighted", draws: int
     estimate = kappa(table, weighting)
     if estimate is None:
         return None
-    size = len(table)
-    prior = np.where(np.eye(size, dtype=bool), 1 / size, 1 / (size * (size - 1)))
-    shape = np.array(table) + prior
-    draws = max(_FEWEST_DRAWS, min(draws, draws * _LABELS_AT_FULL_DRAWS**2 // size**2))
-    batch = max(1, _CELLS_IN_MEMORY // size**2)
+    shape = np.array(table) + prior_table(len(table))
+
+    def draw(generator: "np.random.Generator", count: int) -> NDArray[np.float64]:
+        # Gamma draws are Dirichlet draws up to scale, and κ does not depend on scale.
+        return _kappas(generator.standard_gamma(shape, (count, *shape.shape)), weighting)
+
+    return central_interval(estimate, draw, draws, shape.size)
+
+
+def prior_table(size: int) -> NDArray[np.float64]:
+    """One item's worth of agreement and one of disagreement, each spread evenly."""
+    return np.where(np.eye(size, dtype=bool), 1 / size, 1 / (size * (size - 1)))
+
+
+def central_interval(
+    estimate: float, draw: Callable[["np.random.Generator", int], NDArray[np.float64]], draws: int, cells: int
+) -> tuple[float, float]:
+    """The middle 95% of seeded draws of `cells` numbers each, widened to hold the estimate."""
+    draws = max(_FEWEST_DRAWS, min(draws, draws * _CELLS_AT_FULL_DRAWS // cells))
+    batch = max(1, _CELLS_IN_MEMORY // cells)
     generator = np.random.default_rng(0)
-    # Gamma draws are Dirichlet draws up to scale, and κ does not depend on scale.
-    drawn = [
-        _kappas(generator.standard_gamma(shape, (min(batch, draws - start), size, size)), weighting)
-        for start in range(0, draws, batch)
-    ]
+    drawn = [draw(generator, min(batch, draws - start)) for start in range(0, draws, batch)]
     low, high = np.percentile(np.concatenate(drawn), [2.5, 97.5])
     return min(float(low), estimate), max(float(high), estimate)
 

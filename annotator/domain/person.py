@@ -1,11 +1,12 @@
-"""People: annotators and admins."""
+"""People, their roles, and what lets them in."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from annotator.domain.errors import BadInput, quoted
 
-Role = Literal["annotator", "admin"]
+# Each may do all that the one before may. Researchers read reports and export.
+Role = Literal["annotator", "researcher", "admin"]
 # By invitation, or by registering: at the server's own machine, or from anywhere.
 Joined = Literal["invited", "local", "public"]
 LONGEST_NAME = 100
@@ -16,8 +17,10 @@ SHORTEST_PASSWORD = 8
 class Person:
     id: int
     name: str
-    role: Role | None  # None: the name came with imported labels, and nobody signs in under it
+    role: Role | None  # None: the name came with imported labels or was removed, and nobody signs in under it
     joined: Joined | None
+    is_removed: bool
+    pseudonym: str
     password_hash: str | None = field(repr=False)
     # Sessions hold this and not the id, so that replacing it signs the person out everywhere.
     session_token: str | None = field(repr=False)
@@ -26,6 +29,22 @@ class Person:
     def is_admin(self) -> bool:
         return self.role == "admin"
 
+    @property
+    def reads_reports(self) -> bool:
+        return covers(self.role, "researcher")
+
+    @property
+    def standing(self) -> str:
+        return self.role or ("removed" if self.is_removed else "no account")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ApiKey:
+    name: str
+    role: Role
+    created_at: str
+    revoked_at: str | None
+
 
 @dataclass(frozen=True, kw_only=True)
 class Invitation:
@@ -33,6 +52,11 @@ class Invitation:
     role: Role
     # To make an account or set its password, or to be let straight in.
     purpose: Literal["join", "enter"]
+
+
+def covers(role: Role | None, needed: Role) -> bool:
+    roles = get_args(Role)
+    return role is not None and roles.index(role) >= roles.index(needed)
 
 
 def clean_name(text: str) -> str:

@@ -15,6 +15,7 @@ class Label(NamedTuple):
     person_id: int
     label: str | None  # None takes an earlier answer back
     basis: Basis
+    picked: str = "by link"  # how the item came before the person
 
 
 @dataclass(frozen=True, kw_only=True)

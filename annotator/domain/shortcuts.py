@@ -15,6 +15,8 @@ PAGE_KEYS = {
     "/": "comment",
     "=": "accept the verdict",
     ".": "the judge's reasoning",
+    ">": "skip",
+    "!": "flag",
     "?": "help",
 }
 _ALIASES = {

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from annotator.domain.assignment import Assignment
 from annotator.domain.criterion import Criterion
 from annotator.domain.errors import BadInput, NotFound, listed, quoted
 from annotator.domain.gold import GoldRule
@@ -13,12 +14,25 @@ from annotator.domain.text import folded, stable_share
 from annotator.domain.version import BASELINE
 
 ANY_OLLAMA_MODEL = "ollama/"
+# The id_key of items that have no ids of their own.
+ROW_NUMBER = "#row"
+
+Display = Literal["text", "markdown", "code", "chat"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class DataFile:
     path: Path
     encoding: str | None = None
+    sheet: str | None = None
+    shown_as: str | None = None  # an upload's own name
+
+    def __str__(self) -> str:
+        return self.shown_as or str(self.path)
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
 
     def __post_init__(self) -> None:
         try:
@@ -64,11 +78,22 @@ class Inline:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Hosting:
+    """What a server takes from its first task."""
+
+    host: str = "127.0.0.1"
+    port: int = 8000
+    url_prefix: str = ""
+    admin_api_key: str | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Access:
     require_password: bool
     allow_all_users: bool | None  # None: only on the server's own machine
     users: tuple[str, ...]
-    admin_api_key: str | None = field(repr=False)
+    name_argument: str | None  # the query parameter that signs a person in, as crowd platforms send it
+    accounts_file: Path  # Potato's
 
     def admits(self, name: str, joined: Joined | None) -> bool:
         if self.allow_all_users or folded(name) in map(folded, self.users):
@@ -90,13 +115,14 @@ class Task:
     data_files: tuple[DataFile, ...]
     id_field: str
     fields: tuple[str, ...]  # what people and judges see
+    displays: Mapping[str, Display]  # of the fields whose look the config sets
     criteria: tuple[Criterion, ...]
+    assignment: Assignment
     ties: Literal["median", "exclude"]
     judge: JudgeSettings
     inline: Inline
     access: Access
-    host: str
-    port: int
+    hosting: Hosting
 
     def criterion(self, name: str) -> Criterion:
         for criterion in self.criteria:

@@ -1,17 +1,19 @@
-"""Read a task's items from its data files."""
+"""Read items from data files."""
 
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from annotator.domain.errors import BadInput, did_you_mean, listed, quoted
-from annotator.domain.task import DataFile, Task
+from annotator.domain.task import ROW_NUMBER, DataFile, Task
 from annotator.domain.text import digest, storable
-from annotator.files.records import Columns, cell_text, read_records
+from annotator.files.formats.record import Columns, cell_text
+from annotator.files.records import read_records
 
 LONGEST_ID = 500
-_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False)
 
 
 class ItemRow(NamedTuple):
@@ -21,24 +23,36 @@ class ItemRow(NamedTuple):
     line: int
 
 
-def read_items(task: Task, files: Sequence[DataFile]) -> Iterator[ItemRow]:
-    columns = Columns([task.id_field], task.fields)
+def read_items(task: Task, files: Sequence[DataFile], renamed: dict[str, str] | None = None) -> Iterator[ItemRow]:
+    """`renamed` gives, for a column of the file, the field that it stands for."""
+    renamed = renamed or {}
+    numbers = count(1)
+    is_numbered = task.id_field == ROW_NUMBER
+    id_column = [] if is_numbered or task.id_field in renamed.values() else [task.id_field]
+    columns = Columns([*id_column, *renamed], task.fields)
     for file in files:
-        name = str(file.path)
-        seen: dict[str, None] = {}
-        for line, fields in read_records(file.path, columns, file.encoding):
-            key = storable(cell_text(fields[task.id_field]))
-            if not key or len(key) > LONGEST_ID or isinstance(fields[task.id_field], dict | list):
+        name = str(file)
+        seen: dict[str, object] = {}
+        for line, fields in read_records(file, columns):
+            if renamed:
+                kept = {column: value for column, value in fields.items() if column not in renamed}
+                fields = kept | {field: fields[column] for column, field in renamed.items()}
+            given = next(numbers) if is_numbered else fields[task.id_field]
+            key = storable(cell_text(given))
+            if not key or len(key) > LONGEST_ID or isinstance(given, dict | list):
                 raise BadInput(
                     f"{name}, line {line}: {task.id_field} is {quoted(key) if key else 'empty'}. "
                     f"Give every item an id of 1 to {LONGEST_ID} characters."
                 )
-            if not any(field in fields for field in task.fields):
+            if fields.keys().isdisjoint(task.fields):
                 raise _no_field(f"{name}, line {line}", task.fields[0], list(fields))
-            seen |= dict.fromkeys(fields)
-            yield ItemRow(key, storable(_ENCODER.encode(fields)), name, line)
+            seen |= fields
+            try:
+                yield ItemRow(key, storable(_ENCODER.encode(fields)), name, line)
+            except ValueError as error:
+                raise BadInput(f"{name}, line {line}: a number is too large. Put it in quotes.") from error
         if not seen:
-            raise BadInput(f"{name} holds no items. Add some, or take it out of data_files.")
+            raise BadInput(f"{name} holds no items. Add a row for each beneath the header.")
         for field in task.fields:
             if field not in seen:
                 raise _no_field(name, field, list(seen))
@@ -50,7 +64,7 @@ def fingerprint(task: Task) -> str | None:
     for file in task.data_files:
         try:
             with file.path.open("rb") as content:
-                parts += [file.encoding, hashlib.file_digest(content, "sha256").hexdigest()]
+                parts += [file.encoding, file.sheet, hashlib.file_digest(content, "sha256").hexdigest()]
         except OSError:
             return None
     return digest(parts)

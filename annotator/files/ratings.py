@@ -3,8 +3,8 @@
 import json
 import math
 from collections.abc import Callable, Collection, Iterator
-from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, get_args
+from functools import lru_cache, partial
+from typing import Any, NamedTuple, get_args
 
 from annotator.domain.criterion import Criterion, match_label
 from annotator.domain.errors import BadInput, listed, quoted
@@ -12,95 +12,105 @@ from annotator.domain.person import clean_name
 from annotator.domain.rating import Basis, Order, Verdict
 from annotator.domain.task import DataFile, Task
 from annotator.domain.text import storable
-from annotator.files.records import Columns, cell_text, read_records
+from annotator.files.formats.record import Columns, cell_text
+from annotator.files.layout import RATER_COLUMN, Kind, Layout
+from annotator.files.records import read_records
+from annotator.files.writing import unguarded
 
-_Row = TypeVar("_Row")
 _Cells = dict[str, str]
+_BASES, _ORDERS = get_args(Basis), get_args(Order)
+_REMEMBERED = 10_000
 
 
-class LabelRow(NamedTuple):
-    line: int
-    item_key: str
-    criterion: str
-    rater: str
+class Answer(NamedTuple):
     label: str
     basis: Basis
+    comment: str = ""
 
 
-class VerdictRow(NamedTuple):
+class RatingRow(NamedTuple):
     line: int
     item_key: str
     criterion: str
     rater: str
-    verdict: Verdict
+    rating: Answer | Verdict
 
 
-def read_labels(task: Task, file: DataFile, only: Collection[str] = ()) -> Iterator[LabelRow]:
-    def row(line: int, criterion: Criterion, cells: _Cells) -> LabelRow | None:
-        if not cells["label"]:
-            return None
-        label = _label(criterion, cells["label"], by_person=True)
-        basis = _one_of(cells, "basis", get_args(Basis))
-        return LabelRow(line, cells["item_id"], criterion.name, clean_name(cells["annotator"]), label, basis)
+def read_ratings(task: Task, kind: Kind, file: DataFile, layout: Layout, only: Collection[str]) -> Iterator[RatingRow]:
+    by_role = layout.by_role
+    key_column = [by_role["item_id"]] if "item_id" in by_role else []
+    columns = Columns(key_column, [*by_role.values(), *(column.name for column in layout.labels)])
+    # The same few schemes, names and labels come again and again.
+    criterion_of = lru_cache(_REMEMBERED)(partial(_criterion, task, only))
+    name_of = lru_cache(_REMEMBERED)(clean_name if kind == "labels" else _judge_name)
+    label_of = lru_cache(_REMEMBERED)(
+        lambda scheme, text: task.criterion(scheme).read_label(text, by_person=kind == "labels")
+    )
+    text_of: Callable[[Any], str] = _spreadsheet_text if file.suffix in (".csv", ".tsv") else _text
+    for number, (line, values) in enumerate(read_records(file, columns), start=1):
+        cells = {role: text_of(values[name]) for role, name in by_role.items() if name in values}
+        for column in layout.labels:
+            text = text_of(values.get(column.name))
+            # An empty verdict is a failure only where it has a row of its own.
+            if not text and (kind == "labels" or layout.is_wide):
+                continue
+            try:
+                if criterion := criterion_of(column.scheme or cells.get("scheme", "")):
+                    label = label_of(criterion.name, text) if text else None
+                    yield RatingRow(
+                        line,
+                        cells["item_id"] if key_column else str(number),
+                        criterion.name,
+                        name_of(column.rater or cells.get(RATER_COLUMN[kind], "")),
+                        _answer(label, cells) if label and kind == "labels" else _verdict(criterion, label, cells),
+                    )
+            except BadInput as error:
+                where = f", column {quoted(column.name)}" if layout.is_wide else ""
+                raise BadInput(f"{file}, line {line}{where}: {error}") from error
 
-    return _rows(task, file, only, Columns(["item_id", "annotator", "scheme", "label"], ["basis"]), row)
+
+def _text(value: Any) -> str:
+    return storable(cell_text(value))
 
 
-def read_verdicts(task: Task, file: DataFile, only: Collection[str] = ()) -> Iterator[VerdictRow]:
-    def row(line: int, criterion: Criterion, cells: _Cells) -> VerdictRow:
-        if not cells["judge"]:
-            raise BadInput("judge is empty. Name the judge that gave the verdict.")
-        label = _label(criterion, cells["label"], by_person=False) if cells["label"] else None
-        verdict = Verdict(
-            label=label,
-            error=None if label else cells.get("error") or "The judge gave no label.",
-            raw=cells.get("raw") or None,
-            confidence=_share(cells.get("confidence", ""), "confidence"),
-            reasoning=cells.get("reasoning", ""),
-            probabilities=_probabilities(criterion, cells.get("probabilities", "")),
-            score=_number(cells.get("score", ""), "score"),
-            order=_one_of(cells, "order", get_args(Order)),
-        )
-        return VerdictRow(line, cells["item_id"], criterion.name, cells["judge"], verdict)
-
-    optional = ["confidence", "reasoning", "probabilities", "score", "order", "error", "raw"]
-    return _rows(task, file, only, Columns(["item_id", "judge", "scheme", "label"], optional), row)
+def _spreadsheet_text(value: str | None) -> str:
+    return unguarded(value.strip()) if value else ""
 
 
-def _rows(
-    task: Task,
-    file: DataFile,
-    only: Collection[str],
-    columns: Columns,
-    row: Callable[[int, Criterion, _Cells], _Row | None],
-) -> Iterator[_Row]:
+def _criterion(task: Task, only: Collection[str], text: str) -> Criterion | None:
     names = tuple(criterion.name for criterion in task.criteria)
-    for line, values in read_records(file.path, columns, file.encoding):
-        cells = {column: storable(cell_text(value)) for column, value in values.items()}
-        name = match_label(cells["scheme"], names)
-        if only and name not in only:
-            continue
-        try:
-            if name is None:
-                raise BadInput(
-                    f"the task has no scheme {quoted(cells['scheme'])}. It has {listed(names)}. "
-                    "Correct the name, or pick the schemes to import with --scheme."
-                )
-            found = row(line, task.criterion(name), cells)
-        except BadInput as error:
-            raise _at(file.path, line, error) from error
-        if found is not None:
-            yield found
+    name = match_label(text, names)
+    if only and name not in only:
+        return None
+    if name is None:
+        raise BadInput(
+            f"the task has no scheme {quoted(text)}. It has {listed(names)}. "
+            "Correct the name, or pick the schemes to import with --scheme."
+        )
+    return task.criterion(name)
 
 
-def _at(path: Path, line: int, error: BadInput) -> BadInput:
-    return BadInput(f"{path}, line {line}: {error}")
+def _judge_name(text: str) -> str:
+    if not text:
+        raise BadInput("judge is empty. Name the judge that gave the verdict.")
+    return text
 
 
-def _label(criterion: Criterion, text: str, *, by_person: bool) -> str:
-    # Spreadsheet exports put an apostrophe before a label such as "+".
-    unguarded = text if text in criterion.answers else text.removeprefix("'")
-    return criterion.read_label(unguarded, by_person=by_person)
+def _answer(label: str, cells: _Cells) -> Answer:
+    return Answer(label, _one_of(cells, "basis", _BASES), cells.get("comment", ""))
+
+
+def _verdict(criterion: Criterion, label: str | None, cells: _Cells) -> Verdict:
+    return Verdict(
+        label=label,
+        error=None if label else cells.get("error") or "The judge gave no label.",
+        raw=cells.get("raw") or None,
+        confidence=_share(cells.get("confidence", ""), "confidence"),
+        reasoning=cells.get("reasoning", ""),
+        probabilities=_probabilities(criterion, cells.get("probabilities", "")),
+        score=_number(cells.get("score", ""), "score"),
+        order=_one_of(cells, "order", _ORDERS),
+    )
 
 
 def _one_of(cells: _Cells, column: str, allowed: tuple[str, ...]) -> Any:

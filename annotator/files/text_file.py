@@ -2,41 +2,62 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import TextIO
 
 from charset_normalizer import from_bytes
 
 from annotator.domain.errors import BadInput
+from annotator.domain.task import DataFile
 
 _SAMPLE_BYTES = 1 << 20
 _REMEDY = "Save it as UTF-8, or name its encoding."
 
 
 @contextmanager
-def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
+def open_text(file: DataFile) -> Iterator[TextIO]:
     """Line ends are left as they are, for the csv module."""
     try:
-        encoding = encoding or encoding_of(path)
-        with path.open(encoding=encoding, newline="") as file:
-            if file.read(1) != "\ufeff":
-                file.seek(0)
-            yield file
+        encoding = encoding_of(file)
+        with file.path.open(encoding=encoding, newline="") as text:
+            if text.read(1) != "\ufeff":
+                text.seek(0)
+            yield text
     except FileNotFoundError as error:
-        raise BadInput(f"{path}: there is no such file. Check the name and the folder.") from error
+        raise BadInput(f"{file}: there is no such file. Check the name and the folder.") from error
     except OSError as error:
-        raise BadInput(f"{path} cannot be read: {error.strerror}.") from error
+        raise BadInput(f"{file} cannot be read: {error.strerror}.") from error
     except UnicodeError as error:
-        raise BadInput(f"{path} is not all {encoding} text. {_REMEDY}") from error
+        raise BadInput(f"{file} is not all {encoding} text. {_REMEDY}") from error
 
 
-def encoding_of(path: Path) -> str:
-    matches = from_bytes(_sample(path), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
+def lines_of(file: DataFile, text: TextIO, longest: int) -> Iterator[str]:
+    for number in count(1):
+        line = text.readline(longest + 1)
+        if len(line) > longest:
+            raise BadInput(f"{file}, line {number}: longer than {longest:,} characters. Shorten it.")
+        if not line:
+            return
+        yield line
+
+
+def encoding_of(file: DataFile) -> str:
+    if file.encoding:
+        return file.encoding
+    matches = from_bytes(_sample(file.path), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
     # By its score alone, a short text such as "xAé" would be taken for Windows text.
     match = next((each for each in matches if each.encoding == "utf_8"), matches.best())
     if match is None:
-        raise BadInput(f"{path} is not UTF-8, UTF-16 or Windows text. {_REMEDY}")
+        raise BadInput(f"{file} is not UTF-8, UTF-16 or Windows text. {_REMEDY}")
     return match.encoding
+
+
+def encoding_note(file: DataFile) -> str | None:
+    """Windows text cannot be told from that of other regions, so the user is told what was assumed."""
+    if file.encoding or file.suffix in (".xlsx", ".parquet") or encoding_of(file) != "cp1252":
+        return None
+    return f"{file} was read as Western Windows text (cp1252). If its letters look wrong, name its encoding."
 
 
 def _sample(path: Path) -> bytes:

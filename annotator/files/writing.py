@@ -1,4 +1,4 @@
-"""Write rows as JSON Lines, JSON or CSV, a piece at a time."""
+"""Write rows as JSON Lines, JSON, CSV or xlsx, a piece at a time."""
 
 import csv
 import json
@@ -17,10 +17,12 @@ MEDIA_TYPES = {
     "json": "application/json",
     "csv": "text/csv",
     "tsv": "text/tab-separated-values",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 _ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False)
 _PIECES_AT_ONCE = 100
-_FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+# With any apostrophes that it has already, so that taking one off gives the text back.
+_FORMULA_START = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r])")
 _PLAIN_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?([eE][+-]?\d+)?")
 
 
@@ -36,6 +38,10 @@ def check_format(file_format: str) -> None:
 
 
 def write_sheet(sheet: Sheet, file_format: str) -> Iterator[bytes]:
+    if file_format == "xlsx":
+        from annotator.files.workbook_writing import write_workbook
+
+        return write_workbook(sheet.columns, sheet.rows)
     if file_format == "json":
         return write_json(iter(sheet.rows))
     if file_format == "jsonl":
@@ -46,6 +52,11 @@ def write_sheet(sheet: Sheet, file_format: str) -> Iterator[bytes]:
 def write_json(document: Any) -> Iterator[bytes]:
     """An iterator, at the top or in a mapping, is written as an array and never held whole."""
     return _encoded(chain(_json(document, "\n"), "\n"))
+
+
+def unguarded(cell: str) -> str:
+    """A CSV cell without the apostrophe that keeps it from running as a formula."""
+    return cell[1:] if cell.startswith("'") and _FORMULA_START.match(cell) else cell
 
 
 def save_file(path: Path, pieces: Iterable[bytes]) -> None:

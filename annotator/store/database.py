@@ -2,9 +2,11 @@
 
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 from sqlite_utils import Database
 
@@ -14,9 +16,22 @@ from annotator.store.schema import is_current, migrate
 
 FILE_NAME = "annotator.db"
 _BUSY_SECONDS = 120
+# A waiting writer looks more often than a long job's pauses last, so it never misses one.
+_LOOK_MILLISECONDS = 6
+_PAUSE_SECONDS = 0.008
 _CACHE_KILOBYTES = 400
 # The disk's or the folder's fault, and not a query's.
 _OUTSIDE_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_CANTOPEN")
+
+_Step = TypeVar("_Step")
+
+
+def in_turns(steps: Iterable[_Step]) -> Iterator[_Step]:
+    """For long work that writes a step at a time: lets other writers, of any process, in between."""
+    for number, step in enumerate(steps):
+        if number:
+            time.sleep(_PAUSE_SECONDS)
+        yield step
 
 
 class Store:
@@ -31,8 +46,10 @@ class Store:
                 self.path.touch(mode=0o600)
             self.owners = Owners(folder / ".running")
             with self.owners.alone():
-                if not is_current(self.db, str(self.path)):
-                    self.db.enable_wal()
+                is_ready = is_current(self.db, str(self.path))
+                # A restored backup is not in this mode yet.
+                self.db.enable_wal()
+                if not is_ready:
                     with self.write() as db:
                         migrate(db)
         except OSError as error:
@@ -59,13 +76,12 @@ class Store:
 
     @contextmanager
     def write(self) -> Iterator[Database]:
-        # A deferred transaction that turns into a write fails at once when another has written meanwhile.
-        with self._writer, self._transaction("BEGIN IMMEDIATE") as db:
+        with self._writer, self._transaction(_begin_writing) as db:
             yield db
 
     def read(self) -> AbstractContextManager[Database]:
         """One consistent view. Temporary tables can be filled in it, which holds up nobody."""
-        return self._transaction("BEGIN")
+        return self._transaction(lambda db: db.execute("BEGIN"))
 
     def stream(self, start: Callable[[Database], Iterator[bytes]]) -> Iterator[bytes]:
         """A download from one consistent view. `start` runs at once, so its errors come before the first byte."""
@@ -82,11 +98,18 @@ class Store:
         next(started)
         return started
 
+    def copy_to(self, path: Path) -> None:
+        """One consistent state, in one file. Others go on working meanwhile."""
+        try:
+            self.db.execute("VACUUM INTO ?", [str(path)])
+        except sqlite3.OperationalError as error:
+            raise WorkFailed(f"The copy could not be made: {error}. Check the disk, then try again.") from error
+
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Database]:
+    def _transaction(self, begin: Callable[[Database], object]) -> Iterator[Database]:
         db = self.db
         try:
-            db.execute(begin)
+            begin(db)
             try:
                 yield db
                 db.conn.commit()
@@ -97,3 +120,19 @@ class Store:
             if error.sqlite_errorname.startswith(_OUTSIDE_FAULTS):
                 raise WorkFailed(f"Nothing was stored: {error}. Check the server's disk, then try again.") from error
             raise
+
+
+def _begin_writing(db: Database) -> None:
+    # Left to itself, SQLite looks for its turn only ten times a second.
+    db.execute(f"PRAGMA busy_timeout = {_LOOK_MILLISECONDS}")
+    deadline = time.monotonic() + _BUSY_SECONDS
+    try:
+        while not db.conn.in_transaction:
+            try:
+                # A deferred transaction that turns into a write fails at once when another has written meanwhile.
+                db.execute("BEGIN IMMEDIATE")
+            except sqlite3.OperationalError as error:
+                if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
+                    raise
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")

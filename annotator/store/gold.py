@@ -1,24 +1,57 @@
-"""Look up gold labels."""
+"""Gold labels."""
 
-from collections.abc import Iterator
+import json
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from sqlite_utils import Database
 
-from annotator.domain.gold import Gold
+from annotator.domain.gold import Gold, Pattern
 from annotator.domain.item import Item
 from annotator.domain.rating import GoldBasis
 from annotator.store.items import COLUMNS, to_item
 
-# An item's gold rests on its blind labels where it has any.
-_PREFERRED = """gold JOIN items ON items.id = gold.item_id
-    WHERE gold.criterion_id = :criterion AND gold.basis IN ('blind', 'all') AND gold.label IS NOT NULL
-    AND (gold.basis = 'blind' OR NOT EXISTS (
-        SELECT 1 FROM gold AS blind WHERE blind.criterion_id = :criterion AND blind.basis = 'blind'
-        AND blind.item_id = gold.item_id
-    ))"""
+_VALUES = ", ".join(f"gold.{name}" for name in Gold._fields)
+_OF_ITEM = "item_id = items.id AND criterion_id = :criterion AND basis IN ('blind', 'all') AND label IS NOT NULL"
+_DECIDED = f"gold CROSS JOIN items WHERE {_OF_ITEM}"
 
 
-def labelled_item_ids(db: Database, criterion_id: int, limit: int | None) -> list[int]:
+class GoldCounts(NamedTuple):
+    """The labelled items, counted three ways."""
+
+    by_label: Counter[str | None]  # ties are under None
+    by_pattern: Counter[Pattern]
+    by_pick: Counter[str]
+
+
+def to_row(gold: Gold) -> tuple[Any, ...]:
+    return tuple((gold._asdict() | {"pattern": json.dumps(gold.pattern, separators=(",", ":"))}).values())
+
+
+@lru_cache(maxsize=1_024)
+def _to_gold(row: tuple[Any, ...]) -> Gold:
+    stored = Gold(*row)
+    return stored._replace(pattern=_to_pattern(str(stored.pattern)), ruled=bool(stored.ruled))
+
+
+def _to_pattern(text: str) -> Pattern:
+    return tuple((place, votes) for place, votes in json.loads(text))
+
+
+def replace_gold(db: Database, task_id: int, item_ids: Sequence[int], rows: Iterable[Sequence[Any]]) -> None:
+    """Each row is an item's id, a criterion's, and what to_row gives."""
+    db.execute(
+        """DELETE FROM gold WHERE criterion_id IN (SELECT id FROM criteria WHERE task_id = ?)
+        AND basis IN ('blind', 'all') AND item_id IN (SELECT value FROM json_each(?))""",
+        [task_id, json.dumps(item_ids)],
+    )
+    db.conn.executemany(f"INSERT INTO gold VALUES (?, ?{', ?' * len(Gold._fields)})", rows)
+
+
+def labelled_item_ids(db: Database, criterion_id: int, limit: int | None = None) -> list[int]:
     """Items with at least one label, ties included, in the order of their ids as text."""
     rows = db.execute(
         """SELECT id FROM items
@@ -29,17 +62,27 @@ def labelled_item_ids(db: Database, criterion_id: int, limit: int | None) -> lis
     return [item_id for (item_id,) in rows]
 
 
-def all_gold(db: Database, criterion_id: int) -> Iterator[tuple[Item, GoldBasis, Gold]]:
+def ids_with_several_votes(db: Database, criterion_id: int, basis: GoldBasis) -> Sequence[int]:
     rows = db.execute(
-        f"SELECT {COLUMNS}, basis, label, votes, agreement FROM {_PREFERRED} ORDER BY position",
-        {"criterion": criterion_id},
+        "SELECT item_id FROM gold WHERE criterion_id = ? AND basis = ? AND votes > 1", [criterion_id, basis]
     )
-    return ((to_item(row), row[4], Gold(*row[5:])) for row in rows)
+    return array("q", (item_id for (item_id,) in rows))
+
+
+def all_gold(db: Database, criterion_id: int, basis: GoldBasis | None) -> Iterator[tuple[Item, Gold]]:
+    """With no basis, each item's preferred gold."""
+    rows = db.execute(
+        f"""SELECT {COLUMNS}, {_VALUES} FROM items CROSS JOIN gold
+        WHERE task_id = (SELECT task_id FROM criteria WHERE id = :criterion) AND {_OF_ITEM}
+        AND coalesce(basis = :basis, preferred) ORDER BY position""",
+        {"criterion": criterion_id, "basis": basis},
+    )
+    return ((to_item(row), _to_gold(row[4:])) for row in rows)
 
 
 def clearest_gold(db: Database, criterion_id: int, label: str, agreement: float, most: int) -> list[Item]:
     rows = db.execute(
-        f"""SELECT {COLUMNS} FROM {_PREFERRED} AND label = :label AND agreement >= :agreement
+        f"""SELECT {COLUMNS} FROM {_DECIDED} AND preferred AND label = :label AND agreement >= :agreement
         ORDER BY basis = 'blind' DESC, agreement DESC, votes DESC, position LIMIT :most""",
         {"criterion": criterion_id, "label": label, "agreement": agreement, "most": most},
     )
@@ -49,24 +92,29 @@ def clearest_gold(db: Database, criterion_id: int, label: str, agreement: float,
 def sample_of_gold(db: Database, criterion_id: int, most: int) -> list[tuple[Item, str]]:
     """Spread over the whole file, which may be sorted by label, and the same each time."""
     rows = db.execute(
-        f"SELECT {COLUMNS}, label FROM {_PREFERRED} ORDER BY (position * 2654435761) % 4294967296 LIMIT :most",
+        f"""SELECT {COLUMNS}, label FROM {_DECIDED} AND preferred
+        ORDER BY (position * 2654435761) % 4294967296 LIMIT :most""",
         {"criterion": criterion_id, "most": most},
     )
     return [(to_item(row), row[-1]) for row in rows]
 
 
-def gold_of(db: Database, criterion_id: int, basis: GoldBasis, item_id: int) -> Gold | None:
+def gold_of(db: Database, criterion_id: int, basis: GoldBasis | None, item_id: int) -> Gold | None:
     row = db.execute(
-        "SELECT label, votes, agreement FROM gold WHERE criterion_id = ? AND basis = ? AND item_id = ?",
-        [criterion_id, basis, item_id],
+        f"""SELECT {_VALUES} FROM gold WHERE criterion_id = ? AND basis IN ('blind', 'all') AND item_id = ?
+        AND coalesce(basis = ?, preferred)""",
+        [criterion_id, item_id, basis],
     ).fetchone()
-    return Gold(*row) if row else None
+    return _to_gold(row) if row else None
 
 
-def gold_counts(db: Database, criterion_id: int, basis: GoldBasis) -> dict[str | None, int]:
-    """Items by gold label; ties are under None."""
-    rows = db.execute(
-        "SELECT label, count(*) FROM gold WHERE criterion_id = ? AND basis = ? GROUP BY label",
+def gold_counts(db: Database, criterion_id: int, basis: GoldBasis) -> GoldCounts:
+    counts = GoldCounts(Counter(), Counter(), Counter())
+    for label, pattern, picked, count in db.execute(
+        "SELECT label, pattern, picked, count FROM gold_tallies WHERE criterion_id = ? AND basis = ? AND count",
         [criterion_id, basis],
-    )
-    return dict(rows)
+    ):
+        counts.by_label[label or None] += count
+        counts.by_pattern[_to_pattern(pattern)] += count
+        counts.by_pick[picked] += count
+    return counts

@@ -1,4 +1,4 @@
-"""Bring a task's items into line with its data files.
+"""Bring a task's items into line with its data files, or add imported ones.
 
 Rows wait in a temporary table first, so that a bad file changes nothing and reading it holds up no writer.
 """
@@ -12,6 +12,9 @@ from sqlite_utils import Database
 
 from annotator.domain.errors import BadInput, quoted
 from annotator.domain.item import reads_the_same
+
+# Imported items come after those of the data files, however those grow.
+_IMPORTED = 1_000_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +44,30 @@ def stage_items(db: Database, rows: Iterable[tuple[str, str, str, int]]) -> int:
     return count
 
 
-def take_staged_items(db: Database, task_id: int, shown_fields: Sequence[str]) -> Intake:
+def place_imported_items(db: Database, task_id: int, shown_fields: Sequence[str]) -> None:
+    """Give staged items their positions as imports. The data files stay the source of the items that they hold."""
+    in_files = f"FROM staged_items AS staged JOIN items USING (key) WHERE task_id = ? AND items.position < {_IMPORTED}"
+    differing = db.execute(
+        f"SELECT file, line, key, items.fields, staged.fields {in_files} AND items.fields != staged.fields", [task_id]
+    )
+    for file, line, key, old, new in differing:
+        if not reads_the_same(json.loads(old), json.loads(new), shown_fields):
+            differing.close()
+            raise BadInput(
+                f"{file}, line {line}: the task's data files have another text for the id {quoted(key)}. "
+                "Change it there, or give this item an id of its own."
+            )
+    db.execute(f"DELETE FROM staged_items WHERE key IN (SELECT key {in_files})", [task_id])
+    db.execute(
+        f"""UPDATE staged_items SET position = coalesce(
+            (SELECT position FROM items WHERE task_id = :task AND key = staged_items.key),
+            position + (SELECT max({_IMPORTED}, coalesce(max(position), 0)) FROM items WHERE task_id = :task)
+        )""",
+        {"task": task_id},
+    )
+
+
+def take_staged_items(db: Database, task_id: int, shown_fields: Sequence[str], *, are_the_files: bool) -> Intake:
     changed = _revise(db, task_id, shown_fields)
     returned = db.execute(
         "SELECT id FROM items WHERE task_id = ? AND position IS NULL AND key IN (SELECT key FROM staged_items)",
@@ -49,8 +75,8 @@ def take_staged_items(db: Database, task_id: int, shown_fields: Sequence[str]) -
     ).fetchall()
     removed = db.execute(
         """UPDATE items SET position = NULL
-        WHERE task_id = ? AND position IS NOT NULL AND key NOT IN (SELECT key FROM staged_items) RETURNING id""",
-        [task_id],
+        WHERE task_id = ? AND position < ? AND key NOT IN (SELECT key FROM staged_items) RETURNING id""",
+        [task_id, _IMPORTED if are_the_files else 0],
     ).fetchall()
     (before,) = db.execute("SELECT count(*) FROM items WHERE task_id = ?", [task_id]).fetchone()
     db.execute(

@@ -42,10 +42,19 @@ def item_ids(db: Database, task_id: int, limit: int | None = None) -> list[int]:
     return [item_id for (item_id,) in rows]
 
 
-def field_names(db: Database, task_id: int) -> list[str]:
+def has_item(db: Database, task_id: int, key: str) -> bool:
+    found = db.execute("SELECT 1 FROM items WHERE task_id = ? AND key = ? AND position IS NOT NULL", [task_id, key])
+    return found.fetchone() is not None
+
+
+def field_types(db: Database, task_id: int) -> dict[str, set[str]]:
+    """Every field that any item has, with the JSON types of its values."""
     rows = db.execute(
-        """SELECT DISTINCT field.key FROM items, json_each(items.fields) AS field
+        """SELECT DISTINCT field.key, field.type FROM items, json_each(items.fields) AS field
         WHERE task_id = ? AND position IS NOT NULL""",
         [task_id],
     )
-    return [name for (name,) in rows]
+    types: dict[str, set[str]] = {}
+    for name, kind in rows:
+        types.setdefault(name, set()).add(kind)
+    return types

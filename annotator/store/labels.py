@@ -1,30 +1,26 @@
-"""People's labels, and the gold and progress that follow from them."""
+"""People's labels, and the verdicts that they had seen."""
 
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import get_args
 
 from sqlite_utils import Database
 
-from annotator.domain.gold import decide_gold, is_done, standing_labels
 from annotator.domain.item import Item
-from annotator.domain.rating import GoldBasis, Label
-from annotator.store.tasks import gold_rules
+from annotator.domain.rating import Label
 
 _ITEMS_AT_ONCE = 2_000
-_BASES: tuple[GoldBasis, ...] = get_args(GoldBasis)
 
 # One item's labels by criterion, oldest first.
 History = dict[int, list[Label]]
 
 
-def add_label(db: Database, item: Item, criterion_id: int, label: Label, picked: str) -> None:
+def add_label(db: Database, item: Item, criterion_id: int, label: Label) -> None:
     """Call settle_labels afterwards."""
     db.execute(
         """INSERT INTO ratings (item_id, revision, criterion_id, rater_id, label, basis, picked)
         VALUES (?, ?, ?, ?, ?, ?, ?)""",
-        [item.id, item.revision, criterion_id, label.person_id, label.label, label.basis, picked],
+        [item.id, item.revision, criterion_id, *label],
     )
 
 
@@ -41,49 +37,20 @@ def own_answers(db: Database, item: Item, person_id: int) -> dict[int, str]:
 def histories(db: Database, item_ids: Sequence[int]) -> dict[int, History]:
     """The labels of each item's present text."""
     rows = db.execute(
-        """SELECT item_id, criterion_id, rater_id, label, basis
+        """SELECT item_id, criterion_id, rater_id, label, basis, picked
         FROM json_each(?) AS wanted CROSS JOIN items ON items.id = wanted.value
         CROSS JOIN ratings ON item_id = items.id AND ratings.revision = items.revision AND basis IS NOT NULL
         WHERE position IS NOT NULL ORDER BY ratings.id""",
         [json.dumps(item_ids)],
     )
     found: dict[int, History] = defaultdict(lambda: defaultdict(list))
-    for item_id, criterion_id, *label in rows:
-        found[item_id][criterion_id].append(Label(*label))
+    for row in rows:
+        found[row[0]][row[1]].append(Label._make(row[2:]))
     return found
 
 
-def settle_labels(db: Database, task_id: int, item_ids: Sequence[int]) -> None:
-    """Work out these items' gold afresh, and who has finished them."""
-    rules = gold_rules(db, task_id)
-    for some_ids in in_batches(item_ids):
-        gold, finished = [], []
-        for item_id, history in histories(db, some_ids).items():
-            answers: dict[int, dict[int, str | None]] = defaultdict(dict)
-            for criterion_id in history.keys() & rules.keys():
-                for basis in _BASES:
-                    if decided := decide_gold(history[criterion_id], rules[criterion_id], basis):
-                        gold.append((item_id, criterion_id, basis, *decided))
-                for person_id, label in standing_labels(history[criterion_id], "all").items():
-                    answers[person_id][criterion_id] = label.label
-            finished += [(item_id, person_id) for person_id, given in answers.items() if is_done(given, rules)]
-        wanted = {"task": task_id, "ids": json.dumps(some_ids)}
-        db.execute(
-            """DELETE FROM gold WHERE criterion_id IN (SELECT id FROM criteria WHERE task_id = :task)
-            AND basis IN ('blind', 'all') AND item_id IN (SELECT value FROM json_each(:ids))""",
-            wanted,
-        )
-        db.conn.executemany("INSERT INTO gold VALUES (?, ?, ?, ?, ?, ?)", gold)
-        db.execute(
-            """UPDATE visits SET state = iif((SELECT position FROM items WHERE id = item_id) IS NULL, 'gone', 'open')
-            WHERE item_id IN (SELECT value FROM json_each(:ids))""",
-            wanted,
-        )
-        db.conn.executemany("UPDATE visits SET state = 'done' WHERE item_id = ? AND person_id = ?", finished)
-
-
 def labels_outside(db: Database, criterion_id: int, answers: Sequence[str]) -> dict[str, int]:
-    """How many people's latest answers have each label that is not among `answers`."""
+    """How many standing answers have each label that is not among `answers`."""
     # Steps through the distinct labels by index, without reading the ratings of those that are known.
     rows = db.execute(
         """WITH RECURSIVE used (label) AS (
@@ -98,19 +65,25 @@ def labels_outside(db: Database, criterion_id: int, answers: Sequence[str]) -> d
         AND NOT EXISTS (
             SELECT 1 FROM ratings AS later WHERE later.item_id = items.id AND later.criterion_id = :criterion
             AND later.rater_id = ratings.rater_id AND later.basis IS NOT NULL AND later.id > ratings.id
-            AND later.revision = items.revision
+            AND later.revision = items.revision AND (later.basis = 'blind' OR ratings.basis != 'blind')
         ) GROUP BY label""",
         {"criterion": criterion_id, "answers": json.dumps(answers)},
     )
     return dict(rows)
 
 
-def visited_item_ids(db: Database, task_id: int) -> list[int]:
-    return [item_id for (item_id,) in db.execute("SELECT DISTINCT item_id FROM visits WHERE task_id = ?", [task_id])]
+def labelled_criteria_outside(db: Database, task_id: int) -> list[str]:
+    """The names of criteria that have labels, and that the config no longer has."""
+    rows = db.execute(
+        """SELECT name FROM criteria WHERE task_id = ? AND gold_rule IS NULL
+        AND EXISTS (SELECT 1 FROM ratings WHERE criterion_id = criteria.id AND basis IS NOT NULL)""",
+        [task_id],
+    )
+    return [name for (name,) in rows]
 
 
 def in_batches(item_ids: Sequence[int]) -> Iterator[Sequence[int]]:
-    return (item_ids[start : start + _ITEMS_AT_ONCE] for start in range(0, len(item_ids), _ITEMS_AT_ONCE))
+    return (list(item_ids[start : start + _ITEMS_AT_ONCE]) for start in range(0, len(item_ids), _ITEMS_AT_ONCE))
 
 
 def record_reveals(db: Database, person_id: int, shown: Sequence[tuple[Item, int]]) -> None:

@@ -42,3 +42,7 @@ class Owners:
     def alone(self) -> BaseFileLock:
         """Keeps other processes out of a step that SQLite cannot queue, such as making the database."""
         return FileLock(self._folder / "start")
+
+    def importing(self) -> BaseFileLock:
+        """Held through an import of ratings, and by whatever must not see half of one."""
+        return FileLock(self._folder / "import")

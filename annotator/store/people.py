@@ -10,11 +10,12 @@ from sqlite_utils import Database
 from annotator.domain.person import Invitation, Joined, Person, Role
 from annotator.domain.text import digest, folded
 
-_SELECT = "SELECT id, name, role, joined, password_hash, session_token FROM people"
+_COLUMNS = ("id", "name", "role", "joined", "is_removed", "pseudonym", "password_hash", "session_token")
+_SELECT = f"SELECT {', '.join(_COLUMNS)} FROM people"
 
 
 def _to_person(row: Sequence[Any]) -> Person:
-    return Person(id=row[0], name=row[1], role=row[2], joined=row[3], password_hash=row[4], session_token=row[5])
+    return Person(**dict(zip(_COLUMNS, row, strict=True)))
 
 
 def add_rater(db: Database) -> int:
@@ -35,8 +36,8 @@ def all_people(db: Database) -> list[Person]:
     return [_to_person(row) for row in db.execute(f"{_SELECT} ORDER BY folded_name")]
 
 
-def has_admin(db: Database) -> bool:
-    return db.execute("SELECT 1 FROM people WHERE role = 'admin'").fetchone() is not None
+def count_admins(db: Database) -> int:
+    return int(db.execute("SELECT count(*) FROM people WHERE role = 'admin'").fetchone()[0])
 
 
 def find_or_add_person(db: Database, name: str) -> int:
@@ -51,10 +52,42 @@ def set_account(db: Database, name: str, role: Role, joined: Joined, password_ha
     """Give the name an account, or new credentials. Its earlier sessions end."""
     person_id = find_or_add_person(db, name)
     db.execute(
-        "UPDATE people SET role = ?, joined = ?, password_hash = ?, session_token = ? WHERE id = ?",
+        "UPDATE people SET role = ?, joined = ?, password_hash = ?, session_token = ?, is_removed = 0 WHERE id = ?",
         [role, joined, password_hash, secrets.token_urlsafe(24), person_id],
     )
     return _to_person(db.execute(f"{_SELECT} WHERE id = ?", [person_id]).fetchone())
+
+
+def set_role(db: Database, person: Person, role: Role) -> None:
+    db.execute("UPDATE people SET role = ? WHERE id = ?", [role, person.id])
+    # An unused link would bring the earlier role back.
+    withdraw_invitations(db, person.name)
+
+
+def remove_account(db: Database, person: Person) -> None:
+    """The name stays, with its labels."""
+    db.execute(
+        "UPDATE people SET role = NULL, password_hash = NULL, session_token = NULL, is_removed = 1 WHERE id = ?",
+        [person.id],
+    )
+    db.execute("UPDATE progress SET lease_until = NULL WHERE person_id = ?", [person.id])
+    withdraw_invitations(db, person.name)
+
+
+def withdraw_invitations(db: Database, name: str) -> bool:
+    named = db.execute("SELECT name FROM invitations WHERE name IS NOT NULL").fetchall()
+    theirs = [row for row in named if folded(row[0]) == folded(name)]
+    db.conn.executemany("DELETE FROM invitations WHERE name = ?", theirs)
+    return bool(theirs)
+
+
+def open_invitations(db: Database) -> list[Invitation]:
+    rows = db.query(
+        """SELECT name, role, purpose FROM invitations WHERE name IS NOT NULL AND purpose = 'join' AND expires_at > ?
+        ORDER BY name""",
+        [time.time()],
+    )
+    return [Invitation(**row) for row in rows]
 
 
 def add_invitation(db: Database, invitation: Invitation, seconds: float) -> str:

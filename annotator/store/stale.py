@@ -36,13 +36,22 @@ def stale_verdict_counts(db: Database, task_id: int) -> dict[int, int]:
 
 
 def carry_labels_over(db: Database, task_id: int, only: Sequence[int]) -> list[int]:
-    """Copy stale labels to the present text, of all items or only some. Returns the items."""
+    """Copy stale labels and their rulings to the present text, of all items or only some. Returns the items."""
     wanted = {"task": task_id, "only": json.dumps(only)}
     chosen = "(:only = '[]' OR items.id IN (SELECT value FROM json_each(:only)))"
     db.execute(
         f"""INSERT INTO reveals SELECT person_id, item_id, items.revision, criterion_id
         FROM reveals JOIN items ON items.id = item_id
         WHERE task_id = :task AND reveals.revision != items.revision AND {chosen} ON CONFLICT DO NOTHING""",
+        wanted,
+    )
+    db.execute(
+        f"""INSERT INTO rulings (item_id, revision, criterion_id, person_id, label, is_blind, note)
+        SELECT item_id, items.revision, criterion_id, person_id, label, is_blind, note
+        FROM rulings AS old JOIN items ON items.id = item_id
+        WHERE task_id = :task AND old.revision != items.revision AND {chosen} AND old.revision = (
+            SELECT revision FROM ratings WHERE item_id = items.id AND basis IS NOT NULL ORDER BY id DESC
+        ) ORDER BY old.id""",
         wanted,
     )
     rows = db.execute(

@@ -83,3 +83,11 @@ def swap_file_settings(db: Database, criterion_id: int, settings: dict[str, Any]
     (before,) = db.execute("SELECT file_settings FROM criteria WHERE id = ?", [criterion_id]).fetchone()
     db.execute("UPDATE criteria SET file_settings = ? WHERE id = ?", [json.dumps(settings), criterion_id])
     return json.loads(before) if before else None
+
+
+def has_imported_potato(db: Database, task_id: int) -> bool:
+    return bool(db.execute("SELECT potato_imported FROM tasks WHERE id = ?", [task_id]).fetchone()[0])
+
+
+def note_potato_imported(db: Database, task_id: int) -> None:
+    db.execute("UPDATE tasks SET potato_imported = 1 WHERE id = ?", [task_id])

@@ -69,10 +69,14 @@ def settle_verdicts(db: Database, item_ids: Sequence[int]) -> None:
 
 def _settle(db: Database, which: str, parameters: Sequence[Any]) -> None:
     # With recursive triggers on, REPLACE takes the earlier verdict out of the tallies.
+    # An imported judge's verdicts on its own examples are kept, but do not stand.
     db.execute(
         f"""INSERT OR REPLACE INTO verdicts SELECT rater_id, item_id, criterion_id, ratings.id, label
         FROM ratings CROSS JOIN items ON items.id = item_id AND items.revision = ratings.revision
-        WHERE {which} AND basis IS NULL AND pair_order = 'original' AND position IS NOT NULL
+        WHERE {which} AND basis IS NULL AND pair_order = 'original' AND position IS NOT NULL AND NOT EXISTS (
+            SELECT 1 FROM training WHERE version_id = rater_id AND training.item_id = items.id
+            AND training.label IS NULL
+        )
         ORDER BY ratings.id""",
         parameters,
     )

@@ -25,11 +25,13 @@ def _one(db: Database, where: str, parameters: Sequence[Any]) -> Version | None:
     return _to_version(row) if row else None
 
 
-def find_or_add_version(db: Database, criterion_id: int, recipe: Recipe) -> Version:
-    if found := _one(db, "criterion_id = ? AND key = ?", [criterion_id, recipe.key]):
+def find_or_add_version(db: Database, criterion_id: int, recipe: Recipe, key: str | None = None) -> Version:
+    """`key` is for a version that another tool has named."""
+    key = key or recipe.key
+    if found := _one(db, "criterion_id = ? AND key = ?", [criterion_id, key]):
         return found
     version_id = add_rater(db)
-    db.execute("INSERT INTO versions VALUES (?, ?, ?, ?)", [version_id, criterion_id, recipe.key, recipe.to_json()])
+    db.execute("INSERT INTO versions VALUES (?, ?, ?, ?)", [version_id, criterion_id, key, recipe.to_json()])
     return version_by_id(db, version_id)
 
 
@@ -81,7 +83,7 @@ def last_changed(db: Database, criterion_ids: Iterable[int]) -> int | None:
     return row[0] if row else None
 
 
-def freeze_training(db: Database, version_id: int, training: Iterable[tuple[Item, str]]) -> None:
+def freeze_training(db: Database, version_id: int, training: Iterable[tuple[Item, str | None]]) -> None:
     db.conn.executemany(
         "INSERT INTO training VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
         [(version_id, item.id, item.revision, label) for item, label in training],

@@ -1,7 +1,7 @@
-"""Each person's way through a task. Every step is one index look-up, at any number of items."""
+"""Each person's way through a task."""
 
 from dataclasses import asdict, dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sqlite_utils import Database
 
@@ -12,7 +12,28 @@ class Visit(NamedTuple):
     id: int
     item_id: int
     picked: str
-    done: bool
+    state: Literal["open", "done", "skipped", "gone"]
+    flagged: bool
+    comment: str
+
+
+class Progress(NamedTuple):
+    done: int = 0
+    item_id: int | None = None  # where the person left off
+
+
+class Work(NamedTuple):
+    person_id: int
+    done: int
+    skipped: int
+    flagged: int
+    active_at: str | None
+
+
+class Remark(NamedTuple):
+    item_key: str
+    name: str
+    flagged: bool
     comment: str
 
 
@@ -26,7 +47,7 @@ class Walker:
 
 def find_visit(db: Database, walker: Walker, item_id: int) -> Visit | None:
     row = db.execute(
-        "SELECT id, item_id, picked, state = 'done', comment FROM visits WHERE item_id = ? AND person_id = ?",
+        f"SELECT {', '.join(Visit._fields)} FROM visits WHERE item_id = ? AND person_id = ?",
         [item_id, walker.person_id],
     ).fetchone()
     return Visit(*row) if row else None
@@ -38,18 +59,38 @@ def arrive(db: Database, walker: Walker, item_id: int, picked: str) -> Visit:
         "INSERT INTO visits (task_id, person_id, item_id, picked) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
         [walker.task_id, walker.person_id, item_id, picked],
     )
-    _set_progress(db, walker, "item_id", item_id)
+    _set_progress(db, walker, "item_id = :value, active_at = strftime('%Y-%m-%dT%H:%M:%SZ')", item_id)
     visit = find_visit(db, walker, item_id)
     assert visit
     return visit
 
 
 def leave(db: Database, walker: Walker) -> None:
-    _set_progress(db, walker, "item_id", None)
+    _set_progress(db, walker, "item_id = NULL, lease_until = NULL")
+
+
+def set_lease(db: Database, walker: Walker, until: float | None) -> None:
+    _set_progress(db, walker, "lease_until = :value", until)
+
+
+def set_frontier(db: Database, walker: Walker, place: int) -> None:
+    _set_progress(db, walker, "frontier = :value", place)
 
 
 def set_comment(db: Database, visit: Visit, comment: str) -> None:
     db.execute("UPDATE visits SET comment = ? WHERE id = ?", [comment, visit.id])
+
+
+def set_flag(db: Database, visit: Visit, *, flagged: bool) -> None:
+    db.execute("UPDATE visits SET flagged = ? WHERE id = ?", [flagged, visit.id])
+
+
+def lower_flags(db: Database, item_id: int) -> None:
+    db.execute("UPDATE visits SET flagged = 0 WHERE item_id = ?", [item_id])
+
+
+def skip(db: Database, visit: Visit) -> None:
+    db.execute("UPDATE visits SET state = 'skipped' WHERE id = ? AND state = 'open'", [visit.id])
 
 
 def item_before(db: Database, walker: Walker, visit: Visit | None) -> int | None:
@@ -61,37 +102,46 @@ def item_after(db: Database, walker: Walker, visit: Visit) -> int | None:
     return _first(db, walker, "AND state != 'gone' AND id > :visit ORDER BY id", visit.id)
 
 
-def open_item_after(db: Database, walker: Walker, visit: Visit | None) -> int | None:
-    """With no visit, the first item that the person left open."""
-    return _first(db, walker, "AND state = 'open' AND id > :visit ORDER BY id", visit.id if visit else 0)
-
-
-def take_unmet_item(db: Database, walker: Walker) -> int | None:
-    row = db.execute(
-        """SELECT id, position FROM items WHERE task_id = :task_id
-        AND position > coalesce((SELECT frontier FROM progress WHERE task_id = :task_id AND person_id = :person_id), 0)
-        AND NOT EXISTS (SELECT 1 FROM visits WHERE item_id = items.id AND person_id = :person_id)
-        ORDER BY position LIMIT 1""",
-        asdict(walker),
+def skipped(db: Database, walker: Walker) -> tuple[int, int | None]:
+    """How many items the person has skipped, and the first."""
+    count, _, item_id = db.execute(
+        f"SELECT count(*), min(id), item_id {_OWN} AND state = 'skipped'", asdict(walker)
     ).fetchone()
-    if row is None:
-        return None
-    arrive(db, walker, row[0], "in order")
-    _set_progress(db, walker, "frontier", row[1])
-    return int(row[0])
+    return count, item_id
 
 
-def progress(db: Database, walker: Walker) -> tuple[int, int | None]:
-    """How many items the person has finished, and where they left off."""
+def progress(db: Database, walker: Walker) -> Progress:
     row = db.execute(
-        "SELECT done, item_id FROM progress WHERE task_id = :task_id AND person_id = :person_id",
-        asdict(walker),
+        "SELECT done, item_id FROM progress WHERE task_id = :task_id AND person_id = :person_id", asdict(walker)
     ).fetchone()
-    return row or (0, None)
+    return Progress(*row or ())
 
 
-def comments(db: Database, item_id: int) -> dict[int, str]:
-    return dict(db.execute("SELECT person_id, comment FROM visits WHERE item_id = ? AND comment != ''", [item_id]))
+def everyones_work(db: Database, task_id: int) -> list[Work]:
+    own = "FROM visits WHERE task_id = progress.task_id AND person_id = progress.person_id"
+    rows = db.execute(
+        f"""SELECT person_id, done, (SELECT count(*) {own} AND state = 'skipped'), (SELECT count(*) {own} AND flagged),
+        active_at FROM progress WHERE task_id = ?""",
+        [task_id],
+    )
+    return [Work(*row) for row in rows]
+
+
+def remarks_on(db: Database, item_id: int) -> list[Remark]:
+    return _remarks(db, "item_id = ? AND (flagged OR comment != '')", item_id)
+
+
+def flags(db: Database, task_id: int, most: int) -> list[Remark]:
+    return _remarks(db, "visits.task_id = ? AND flagged AND state != 'gone'", task_id, most)
+
+
+def _remarks(db: Database, which: str, value: int, most: int = -1) -> list[Remark]:
+    rows = db.execute(
+        f"""SELECT key, name, flagged, comment FROM visits CROSS JOIN items ON items.id = item_id
+        CROSS JOIN people ON people.id = person_id WHERE {which} ORDER BY +item_id, name LIMIT ?""",
+        [value, most],
+    )
+    return [Remark(key, name, bool(flagged), comment) for key, name, flagged, comment in rows]
 
 
 def _first(db: Database, walker: Walker, rest: str, visit_id: int) -> int | None:
@@ -99,8 +149,8 @@ def _first(db: Database, walker: Walker, rest: str, visit_id: int) -> int | None
     return row[0] if row else None
 
 
-def _set_progress(db: Database, walker: Walker, column: str, value: int | None) -> None:
+def _set_progress(db: Database, walker: Walker, change: str, value: float | None = None) -> None:
     db.execute(
-        f"UPDATE progress SET {column} = ? WHERE task_id = ? AND person_id = ?",
-        [value, walker.task_id, walker.person_id],
+        f"UPDATE progress SET {change} WHERE task_id = :task_id AND person_id = :person_id",
+        {"task_id": walker.task_id, "person_id": walker.person_id, "value": value},
     )

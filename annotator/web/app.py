@@ -4,13 +4,26 @@ from datetime import timedelta
 
 from flask import Flask, Response, request
 
-from annotator.actions import accounts
 from annotator.actions.project import Project
+from annotator.actions.team import accounts, keys
 from annotator.domain.text import digest
 from annotator.files.bundled import BUNDLED
-from annotator.web import errors, formatting, guards
+from annotator.web import errors, formatting, guards, proxy
 from annotator.web.context import Site, add_task_to_links, template_context
-from annotator.web.views import annotate, exports, home, report, review, runs, sign_in
+from annotator.web.views import (
+    adjudicate,
+    annotate,
+    exports,
+    home,
+    imports,
+    new_task,
+    people,
+    report,
+    review,
+    runs,
+    sign_in,
+    team,
+)
 
 LARGEST_REQUEST = 1_000_000  # bytes
 _HEADERS = {
@@ -20,7 +33,7 @@ _HEADERS = {
 }
 
 
-def create_app(project: Project, *, public: bool = False) -> Flask:
+def create_app(project: Project, *, public: bool = False, prefix: str = "") -> Flask:
     """`public`: the server listens beyond its own machine."""
     app = Flask("annotator", static_folder=BUNDLED / "static", template_folder=BUNDLED / "templates")
     app.config.update(
@@ -34,16 +47,18 @@ def create_app(project: Project, *, public: bool = False) -> Flask:
         PERMANENT_SESSION_LIFETIME=timedelta(days=30),
     )
     app.json.sort_keys = False  # type: ignore[attr-defined]
-    app.extensions["annotator"] = Site(project=project, admin_key=accounts.admin_key(project), public=public)
+    app.extensions["annotator"] = Site(project=project, admin_key=keys.admin_key(project), public=public)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(formatting.FILTERS)
     app.context_processor(template_context)
     app.url_defaults(add_task_to_links)
     app.after_request(_add_headers)
-    for module in (home, sign_in, annotate, report, review, runs, exports):
+    for module in (home, sign_in, annotate, adjudicate, report, review, runs, team, people, imports, exports, new_task):
         app.register_blueprint(module.blueprint)
-    guards.install(app)
     errors.install(app)
+    proxy.install(app, prefix)
+    app.before_request(sign_in.sign_in_by_link)
+    guards.install(app)
     return app
 
 

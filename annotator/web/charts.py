@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from annotator.actions.report import VersionResult
+from annotator.domain.human_agreement import Estimate
 
 _SHADES = 5
 _MOST_VERSIONS = 24
@@ -26,6 +27,8 @@ class Point:
 class HistoryChart:
     points: list[Point]
     ticks: list[tuple[float, float]]  # a κ and its height
+    # The height of people's own κ and of its interval's ends.
+    ceiling: tuple[float, float, float] | None
     width: int = _WIDTH
     height: int = _HEIGHT
     left: int = _LEFT
@@ -36,12 +39,12 @@ def heat(count: int, most: int) -> int:
     return math.ceil(_SHADES * count / most) if most else 0
 
 
-def history_chart(history: Sequence[VersionResult]) -> HistoryChart:
+def history_chart(history: Sequence[VersionResult], ceiling: Estimate | None) -> HistoryChart:
     measured = [
         (number, result, result.agreement.lead, result.agreement.interval)
         for number, result in list(enumerate(history, start=1))[-_MOST_VERSIONS:]
     ]
-    lowest = min([0.0, *(ends[0] for *_, ends in measured if ends)])
+    lowest = min([0.0, *(ends[0] for *_, ends in measured if ends), *((ceiling and ceiling.interval) or ())])
     step = 0.25 if lowest >= -0.5 else 0.5
     floor = math.floor(lowest / step) * step
 
@@ -61,4 +64,10 @@ def history_chart(history: Sequence[VersionResult]) -> HistoryChart:
         if kappa is not None and ends
     ]
     ticks = [floor + index * step for index in range(round((1 - floor) / step) + 1)]
-    return HistoryChart(points=points, ticks=[(kappa, height(kappa)) for kappa in ticks])
+    return HistoryChart(
+        points=points,
+        ticks=[(kappa, height(kappa)) for kappa in ticks],
+        ceiling=(height(ceiling.value), height(ceiling.interval[0]), height(ceiling.interval[1]))
+        if ceiling and ceiling.interval
+        else None,
+    )

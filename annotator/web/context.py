@@ -1,21 +1,24 @@
 """What a request is about: the project, the task and the person."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
 from flask import current_app, g, request
 from flask_login import UserMixin, current_user
 
-from annotator.actions import accounts
 from annotator.actions.project import OpenTask, Project
+from annotator.actions.team import accounts, keys
+from annotator.actions.transfer.uploads import LARGEST_UPLOAD
 from annotator.domain.errors import BadInput, Forbidden, quoted
-from annotator.domain.person import Person
+from annotator.domain.person import Person, covers
+from annotator.files.records import READERS
 
 
 @dataclass(frozen=True, kw_only=True)
 class Site:
     project: Project
-    admin_key: accounts.AdminKey
+    admin_key: keys.AdminKey
     public: bool
 
 
@@ -36,10 +39,17 @@ def signed_in() -> Person | None:
     return current_user.person if current_user.is_authenticated else None
 
 
+def the_person() -> Person:
+    """On a route that only the signed in reach."""
+    person = signed_in()
+    assert person
+    return person
+
+
 def current_task() -> OpenTask:
     project, person = site().project, signed_in()
     task = project.task(request.args.get("task"))
-    if person and not g.get("has_key") and task not in accounts.open_to(project, person):
+    if person and g.role == "annotator" and task not in accounts.open_to(project, person):
         raise Forbidden("This task is not open to you. Ask an admin to add your name to it.")
     g.task = task
     return task
@@ -52,6 +62,18 @@ def number_argument(name: str, default: int, *, least: int = 0) -> int:
     return int(text)
 
 
+def json_body() -> dict[str, Any]:
+    try:
+        body = json.loads(request.get_data())
+        # JSON can spell half of a surrogate pair, which no database can hold.
+        json.dumps(body, ensure_ascii=False).encode()
+    except (ValueError, RecursionError):
+        body = None
+    if not isinstance(body, dict):
+        raise BadInput("The body must be a JSON object.")
+    return body
+
+
 def is_htmx() -> bool:
     return "HX-Request" in request.headers
 
@@ -61,10 +83,22 @@ def prefers_html() -> bool:
 
 
 def add_task_to_links(endpoint: str, values: dict[str, Any]) -> None:
-    if "task" in g and len(site().project.tasks) > 1 and not endpoint.startswith(("static", "sign_in.", "home.")):
-        values.setdefault("task", g.task.config.name)
+    if "task" in g and not endpoint.startswith(("static", "sign_in.", "home.")):
+        project, name = site().project, g.task.config.name
+        if len(project.tasks) > 1 or name != project.main_task:
+            values.setdefault("task", name)
 
 
 def template_context() -> dict[str, Any]:
     task = g.get("task")
-    return {"me": signed_in(), "task": task and task.config, "several_tasks": len(site().project.tasks) > 1}
+    person = signed_in()
+    role = g.get("role") or (person and person.role)
+    return {
+        "me": person,
+        "is_admin": role == "admin",
+        "reads_reports": covers(role or None, "researcher"),
+        "task": task and task.config,
+        "several_tasks": len(site().project.tasks) > 1,
+        "largest_upload": LARGEST_UPLOAD,
+        "readable_suffixes": list(READERS),
+    }

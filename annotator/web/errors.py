@@ -15,7 +15,7 @@ WORK_FAILED = 424
 _STATUS = ((NotFound, 404), (BadInput, 400), (Forbidden, 403), (Conflict, 409), (AnnotatorError, WORK_FAILED))
 _WORDING = {
     404: "There is no such page.",
-    413: "The request is too large.",
+    413: "The request is too large. A body may be up to 1 MB, and an upload up to 500 MB.",
     429: "Too many attempts. Wait a few minutes, then try again.",
     500: "The server met an internal error. Its log has the details.",
 }
@@ -30,7 +30,7 @@ def install(app: Flask) -> None:
 
 
 def _answer(message: str, status: int) -> Response:
-    if prefers_html() and not is_htmx() and "/api/" not in request.path:
+    if prefers_html() and not is_htmx() and ("/api/" not in request.path or signed_in()):
         return make_response(render_template("error.html", message=message, status=status), status)
     return make_response(jsonify(error=message), status)
 

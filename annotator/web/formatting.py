@@ -1,23 +1,15 @@
 """Template filters."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any
 
-from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from annotator.domain.figures import decimal, interval, percent
 from annotator.domain.text import counted
 from annotator.web.charts import heat, history_chart
-
-# Raw HTML stays text, and an image would be a request to a host that nobody configured.
-_MARKDOWN = MarkdownIt("js-default").disable("image")
-
-
-@lru_cache(maxsize=64)
-def markdown(text: str) -> Markup:
-    return Markup(_MARKDOWN.render(text))
+from annotator.web.item_display import shown_fields
+from annotator.web.markup import instructions, item_markdown
 
 
 def with_code(text: str) -> Markup:
@@ -29,7 +21,9 @@ def with_code(text: str) -> Markup:
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
-    "markdown": markdown,
+    "instructions": instructions,
+    "item_markdown": item_markdown,
+    "shown_fields": shown_fields,
     "with_code": with_code,
     "decimal": decimal,
     "interval": interval,

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable
 from hmac import compare_digest
-from ipaddress import ip_address
 from typing import Any, Literal, TypeVar
-from urllib.parse import urlsplit
 
 from flask import Flask, current_app, g, request
 from flask_limiter import Limiter
@@ -12,16 +10,17 @@ from flask_login import LoginManager
 from flask_wtf import CSRFProtect
 from werkzeug.exceptions import Unauthorized
 
-from annotator.actions import accounts
+from annotator.actions.team import accounts, keys
+from annotator.actions.transfer.uploads import LARGEST_UPLOAD
 from annotator.domain.errors import Forbidden
-from annotator.domain.person import Joined
+from annotator.domain.person import Joined, Role, covers
 from annotator.domain.text import folded
 from annotator.web.context import User, signed_in, site
+from annotator.web.proxy import client_address, may_be_proxied
 
-Audience = Literal["anyone", "annotators", "admins"]
 _View = TypeVar("_View", bound=Callable[..., object])
-_PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP")
-_GUESSES_AT_A_NAME = "10 per 5 minutes"
+_GUESSES_AT_A_NAME_FROM_AN_ADDRESS = "10 per 5 minutes"
+_GUESSES_AT_A_NAME = "50 per 5 minutes"
 _GUESSES_FROM_AN_ADDRESS = "100 per 5 minutes"
 _REGISTRATIONS_FROM_AN_ADDRESS = "200 per hour"
 
@@ -31,12 +30,17 @@ class AdminsOnly(Forbidden):
         super().__init__("Admin API key required")
 
 
-def open_to(audience: Audience) -> Callable[[_View], _View]:
+def open_to(least: Role | Literal["anyone"]) -> Callable[[_View], _View]:
     def mark(view: _View) -> _View:
-        view.audience = audience  # type: ignore[attr-defined]
+        view.least_role = least  # type: ignore[attr-defined]
         return view
 
     return mark
+
+
+def takes_uploads(view: _View) -> _View:
+    view.takes_uploads = True  # type: ignore[attr-defined]
+    return view
 
 
 def install(app: Flask) -> None:
@@ -50,18 +54,9 @@ def install(app: Flask) -> None:
     _throttle(app)
 
 
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
 def arrival() -> Joined:
-    """Whether this request was made at the server's own machine. A proxy in front makes it public."""
-    proxied = any(header in request.headers for header in _PROXY_HEADERS)
-    local = not site().public and not proxied and is_loopback(urlsplit(f"//{request.host}").hostname or "")
-    return "local" if local else "public"
+    """Whether this request was made at the server's own machine."""
+    return "public" if site().public or may_be_proxied() else "local"
 
 
 def _load_user(token: str) -> User | None:
@@ -72,28 +67,36 @@ def _load_user(token: str) -> User | None:
 def _check_access() -> None:
     if request.endpoint in (None, "static"):
         return
-    audience = getattr(current_app.view_functions[request.endpoint], "audience", "admins")
-    if audience == "admins" and (key := request.headers.get("X-API-Key")) is not None:
-        if not compare_digest(key.encode(), site().admin_key.value.encode()):
-            raise AdminsOnly
-        # Another site cannot make a browser send this header, so it needs no CSRF token.
-        g.has_key = True
-        return
-    person = signed_in()
-    if audience == "admins" and not (person and person.is_admin):
-        raise AdminsOnly
-    if audience == "annotators" and not person:
-        raise Unauthorized("You are signed out. Sign in again.")
-    current_app.extensions["csrf"].protect()
+    view = current_app.view_functions[request.endpoint]
+    least: Any = getattr(view, "least_role", "admin")
+    key = request.headers.get("X-API-Key") if least in ("researcher", "admin") else None
+    person = signed_in() if key is None else None
+    g.role = _role_of_key(key) if key is not None else person and person.role
+    if least != "anyone" and not covers(g.role, least):
+        raise Unauthorized("You are signed out. Sign in again.") if least == "annotator" else AdminsOnly
+    if hasattr(view, "takes_uploads"):
+        request.max_content_length = LARGEST_UPLOAD
+    # Another site cannot make a browser send a key's header, so that needs no CSRF token.
+    if key is None:
+        current_app.extensions["csrf"].protect()
+
+
+def _role_of_key(key: str) -> Role | None:
+    is_admin_key = compare_digest(key.encode(), site().admin_key.value.encode())
+    return "admin" if is_admin_key else keys.role_of_key(site().project, key)
 
 
 def _throttle(app: Flask) -> None:
-    limiter = Limiter(lambda: request.remote_addr or "", app=app, storage_uri="memory://")
+    def name() -> str:
+        return "name " + folded(request.form.get("name", ""))[:200]
+
+    limiter = Limiter(client_address, app=app, storage_uri="memory://")
     # The app must hold it: its decorators keep only a weak reference.
     app.extensions["throttle"] = limiter
     views: dict[str, Any] = app.view_functions
     for limit, key in (
-        (_GUESSES_AT_A_NAME, lambda: f"{request.remote_addr} {folded(request.form.get('name', '')[:200])}"),
+        (_GUESSES_AT_A_NAME_FROM_AN_ADDRESS, lambda: f"{client_address()} {name()}"),
+        (_GUESSES_AT_A_NAME, name),
         (_GUESSES_FROM_AN_ADDRESS, None),
     ):
         failures = limiter.limit(

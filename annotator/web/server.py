@@ -8,13 +8,12 @@ import socket
 from flask import Flask
 from waitress.server import BaseWSGIServer, MultiSocketServer, create_server
 
+from annotator.actions.transfer.uploads import LARGEST_UPLOAD
 from annotator.domain.errors import BadInput
 
 # A request that waits for a run holds a thread, and each browser keeps connections open.
 _THREADS = 16
 _CONNECTIONS = 900
-# Bodies past the app's own limit get its JSON answer; far larger ones are not even received.
-_LARGEST_BODY = 20_000_000
 _M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
@@ -39,9 +38,10 @@ def make_server(app: Flask, listener: socket.socket) -> BaseWSGIServer | MultiSo
         sockets=[listener],
         threads=_THREADS,
         connection_limit=_CONNECTIONS,
-        max_request_body_size=_LARGEST_BODY,
+        # A body that says that it is larger is not even received.
+        max_request_body_size=LARGEST_UPLOAD,
         asyncore_use_poll=True,
-        # They are never trusted, but they show that a request came through a proxy.
+        # proxy.py decides what to believe of them.
         clear_untrusted_proxy_headers=False,
         ident="annotator",
     )

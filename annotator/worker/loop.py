@@ -6,6 +6,7 @@ import threading
 from annotator.actions.judging.jobs import recover_jobs, take_queued
 from annotator.actions.judging.running import carry_out
 from annotator.actions.project import OpenTask, Project
+from annotator.actions.transfer.rating_intake import finish_interrupted_import
 from annotator.domain.job import Job, JobKind
 
 # Each kind has its own places, so that long runs never keep an annotator's verdict waiting.
@@ -42,6 +43,7 @@ class Worker:
 
     def _take_jobs(self) -> None:
         recover_jobs(self._project.store)
+        finish_interrupted_import(self._project.store)
         for kind, places in _PLACES.items():
             for task, job in take_queued(self._project, kind, places - len(self._busy[kind])):
                 self._busy[kind].add(job.id)

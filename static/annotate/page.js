@@ -1,5 +1,7 @@
 // The annotation page: choices, keys, undo and the person's preferences.
 
+import { controlFor, hasModifier } from "./keys.js";
+import "./presence.js";
 import { form, isMoving, isSettled, note, send, takeDraft } from "./saving.js";
 
 const COMMENT_PAUSE_MS = 600;
@@ -19,6 +21,7 @@ let commentTimer;
 function show(name, value) {
   const control = field(name);
   if (control instanceof RadioNodeList) for (const radio of control) radio.checked = radio.value === value;
+  else if (control?.type === "checkbox") control.checked = Boolean(value);
   else if (control) control.value = value;
   shown[name] = value;
 }
@@ -74,6 +77,10 @@ function arrive() {
   const draft = takeDraft();
   if (!form()) return;
   shown = Object.fromEntries(new FormData(form()));
+  // On a slow line, a person can choose or type before this script is there.
+  for (const input of form().querySelectorAll("input:checked:not([checked])")) draft[input.name] = input.value;
+  for (const option of form().querySelectorAll("option:checked:not([selected], [value=''])")) draft[option.parentNode.name] = option.value;
+  if (field("comment").value !== field("comment").defaultValue) draft.comment = field("comment").value;
   for (const [name, value] of Object.entries(draft)) show(name, value);
   if (!isSettled()) {
     note(draft);
@@ -91,15 +98,10 @@ const KEYS = {
   "=": () => accept(),
   ".": () => setReasoning(!reasoningOpen),
   "/": () => form() && field("comment").focus(),
+  ">": () => move("skip"),
+  "!": () => form() && field("flagged").click(),
   "?": ACTIONS.help,
 };
-
-function choiceFor(event) {
-  const byKey = (key) => desk.querySelector(`[data-key="${CSS.escape(key)}"]`);
-  // On a French keyboard digits need Shift, so their keys count without it too.
-  const digit = !event.shiftKey && /^Digit(\d)$/.exec(event.code)?.[1];
-  return (event.key && byKey(event.key.toLowerCase())) || (digit && byKey(digit));
-}
 
 document.addEventListener("keydown", (event) => {
   if (help.open || event.isComposing) return;
@@ -110,10 +112,10 @@ document.addEventListener("keydown", (event) => {
     if (isMoving()) event.preventDefault();
     return;
   }
-  if ((event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph")) return;
+  if (hasModifier(event)) return;
   if (key === "Enter" && target.matches("a, button, summary")) return;
   if (target.matches("select") && key !== "Enter" && key !== "Backspace") return;
-  const choice = choiceFor(event);
+  const choice = controlFor(event);
   if (!KEYS[key] && !choice) return;
   event.preventDefault();
   if (isMoving() || (event.repeat && !key.startsWith("Arrow"))) return;
@@ -127,13 +129,17 @@ document.addEventListener("click", (event) => {
   const control = event.target.closest("[data-action], summary");
   if (control?.dataset.action) ACTIONS[control.dataset.action](control);
   // After a click, Enter should move on and not press the same thing again.
-  if (event.detail && !help.open && (control || event.target.closest(".choice, #theme"))) {
+  if (event.detail && !help.open && (control || event.target.closest(".choice, .flag, #theme"))) {
     setTimeout(() => document.getElementById("item")?.focus({ preventScroll: true }));
   }
 });
 
 desk.addEventListener("change", ({ target }) => {
   if (target.name.startsWith("answer:")) choose({ [target.name]: target.value });
+  if (target.name !== "flagged") return;
+  advances = false;
+  note({ flagged: target.checked ? "1" : "" });
+  send();
 });
 desk.addEventListener("input", ({ target }) => {
   if (target.name !== "comment") return;
@@ -150,6 +156,8 @@ desk.addEventListener("saved", () => {
   if (advance.checked && advances && isDone()) move("unlabelled");
 });
 desk.addEventListener("arrived", arrive);
+// The waiting page asks again by itself, and may be given an item.
+desk.addEventListener("htmx:afterSwap", ({ detail }) => detail.requestConfig?.elt.id === "end" && arrive());
 desk.addEventListener("htmx:load", () => setReasoning(reasoningOpen));
 desk.addEventListener("toggle", ({ target }) => target.matches(".reasoning") && (reasoningOpen = target.open), true);
 help.addEventListener("close", () => document.getElementById("item")?.focus());

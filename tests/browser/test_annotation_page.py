@@ -92,6 +92,16 @@ def test_a_verdict_on_demand_appears_by_itself(task, serve, visit):
     expect(visit(serve(), "/register", "ann1").locator(".verdict")).to_contain_text("Judge: good")
 
 
+def test_a_choice_made_before_the_script_has_loaded_is_saved(task, serve, visit):
+    page, held = visit(serve(), "/register", "ann1"), []
+    page.route("**/page.js", lambda route: held.append(route))
+    page.reload(wait_until="commit")
+    page.get_by_role("radio", name="bad").check()
+    held[0].continue_()
+    expect_saved(page)
+    assert answers(task) == [("i1", "bad", "")]
+
+
 def test_the_theme_is_remembered(serve, visit):
     page = visit(serve(), "/login")
     page.get_by_role("button", name="Theme").click()
@@ -116,6 +126,7 @@ def test_markup_stays_text_on_every_page(task, model, serve, visit):
         expect(page.locator(".injected")).to_have_count(0)
         page.locator("main").get_by_role("link", name=link, exact=True).click()
     expect(page.locator("#item")).to_contain_text(markup)
+    page.wait_for_load_state()
     page.keyboard.press("=")
     expect_saved(page)
     expect(page.locator(".injected")).to_have_count(0)

@@ -37,7 +37,7 @@ def test_label_judge_refine_accept_and_export(task, model, serve, visit):
     annotator.keyboard.press("=")
     expect(annotator.locator("#status")).to_have_text("✓ Saved")
 
-    admin.get_by_text("Export").click()
+    admin.get_by_role("link", name="Export").click()
     with admin.expect_download() as download:
         admin.get_by_label("Gold as JSON Lines").click()
     gold = [json.loads(line) for line in download.value.path().read_text().splitlines()]

@@ -27,7 +27,7 @@ def test_no_cell_runs_as_a_formula(signed):
     assert [row["text"] for row in signed.export("gold")] == list(TEXTS.values())
 
 
-@pytest.mark.parametrize("suffix", ["jsonl", "json", "csv", "tsv"])
+@pytest.mark.parametrize("suffix", ["jsonl", "json", "csv", "tsv", "xlsx"])
 @pytest.mark.parametrize("kind", ["labels", "verdicts"])
 def test_an_export_imports_again_unchanged(signed, kind, suffix):
     signed.import_verdicts({"1": "+", "2": ""})
@@ -45,9 +45,9 @@ def test_gold_rests_on_blind_labels_where_there_are_any_and_leaves_out_ties(task
     for name in ("ann3", "ann4"):
         task.import_labels({"i1": "bad", "i2": "bad"}, name, basis="accepted")
     rows = task.export("gold")
-    assert [(row["item_id"], row["label"], row["basis"], row["votes"]) for row in rows] == [
-        ("i1", "good", "blind", {"good": 1}),
-        ("i2", "bad", "assisted", {"bad": 2}),
+    assert [(row["item_id"], row["label"], row["basis"], row["n_votes"]) for row in rows] == [
+        ("i1", "good", "blind", 1),
+        ("i2", "bad", "assisted", 2),
     ]
     assert rows[0]["field_label"] == "from the file"
 

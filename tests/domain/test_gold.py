@@ -2,15 +2,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotator.domain.gold import GoldRule, decide_gold
+from annotator.domain.gold import GoldRule, Ruling, decide_gold
 from annotator.domain.rating import Label
 
 SCALE = tuple("12345")
 
 
-def gold(history, *, median=False, basis="all"):
+def gold(history, *, median=False, basis="all", rulings=()):
     rule = GoldRule(labels=SCALE, answers=(*SCALE, "bad_text"), median_breaks_ties=median, required=True)
-    return decide_gold(history, rule, basis)
+    return next((each for each in decide_gold(history, rulings, rule) if each.basis == basis), None)
 
 
 def votes(labels):
@@ -41,3 +41,14 @@ def test_an_answer_taken_back_is_no_vote():
 @given(st.lists(st.sampled_from(SCALE), min_size=1), st.randoms(), st.booleans())
 def test_the_order_of_people_does_not_matter(labels, random, median):
     assert gold(votes(labels), median=median) == gold(votes(random.sample(labels, len(labels))), median=median)
+
+
+def test_a_blind_ruling_counts_on_both_bases_and_an_assisted_one_only_on_all():
+    rulings = [Ruling(9, "3", is_blind=True), Ruling(9, "4", is_blind=False)]
+    found = [gold(votes("12"), rulings=rulings, basis=basis) for basis in ("blind", "all")]
+    assert [(each.label, each.preferred, each.dispute) for each in found] == [("3", False, None), ("4", True, "tie")]
+    assert gold(votes("12"), rulings=[*rulings, Ruling(9, None, is_blind=False)], basis="blind").label is None
+
+
+def test_votes_for_a_lost_label_do_not_let_a_minority_win():
+    assert gold(votes(["old", "old", "1"])) is None

@@ -15,4 +15,15 @@ def test_every_judge_has_the_published_figures(task, dataset, name):
         for judge, figures in part["judges"].items():
             report = task.report("--version", judge, scheme=scheme)
             assert {key: report[FIGURES.get(key, key)] for key in figures} == pytest.approx(figures, abs=0.000501)
+            assert report["human_alpha_by_metric"] == pytest.approx(part["krippendorff_alpha"], abs=0.000501)
             assert report["ties"] == part["ties_excluded"]
+
+
+def test_people_agree_pair_by_pair_as_published(task, dataset):
+    expected = json.loads((dataset("pandalm") / "expected.json").read_text())
+    part = task.json("agreement")["per_schema"]["preference"]
+    assert part["human_alpha"] == round(expected["recomputed"]["preference"]["krippendorff_alpha"]["nominal"], 3)
+    assert {"-".join(pair["annotators"]): pair["kappa"] for pair in part["pairs"]} == {
+        names: round(value["recomputed"], 3)
+        for names, value in expected["published"]["pairwise_human_kappa"]["values"].items()
+    }

@@ -6,7 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotator.files.records import DEEPEST_NESTING, LONGEST_RECORD, Columns, read_records
+from annotator.domain.task import DataFile
+from annotator.files.formats.json_records import DEEPEST_NESTING
+from annotator.files.formats.record import LONGEST_RECORD, Columns
+from annotator.files.records import read_records
 
 CLEAN = [{"id": "1", "text": "Größe: 3,5; zu klein"}, {"id": "2", "text": "déjà vu"}]
 TABLE = 'id,text\n1,"Größe: 3,5; zu klein"\n2,déjà vu\n'
@@ -88,4 +91,6 @@ def test_any_text_survives_a_table(tmp_path, texts, delimiter):
     content = io.StringIO()
     csv.writer(content, delimiter=delimiter).writerows([("id", "text"), *enumerate(texts)])
     (tmp_path / "a.csv").write_bytes(content.getvalue().encode())
-    assert [record.values["text"] for record in read_records(tmp_path / "a.csv", Columns(["id"]))] == texts
+    assert [
+        record.values["text"] for record in read_records(DataFile(path=tmp_path / "a.csv"), Columns(["id"]))
+    ] == texts

@@ -46,6 +46,18 @@ class Client(requests.Session):
             self.get("/login")
         return self.post(path, data={"csrf_token": self.token, **(fields or {})}, **options)
 
+    def item(self):
+        """The id of the item that /annotate shows, or None at the end."""
+        found = re.search(r'data-item="([^"]+)"', self.get("/annotate").text)
+        return found and found[1]
+
+    def label(self, label, **more):
+        """Answer the item that is shown, move on, and return its id."""
+        if key := self.item():
+            form = {"answer:quality": label, "move": "unlabelled", **more}
+            self.submit(f"/annotate?item={key}", form).raise_for_status()
+        return key
+
 
 class Server:
     def __init__(self, *arguments, key_file):

@@ -5,6 +5,7 @@ import json
 
 import yaml
 from click.testing import CliRunner
+from openpyxl import Workbook
 
 from annotator.actions.opening import open_project
 from annotator.cli.main import main
@@ -62,6 +63,22 @@ class TaskFolder:
         with (self.folder / name).open("w", newline="", encoding="utf-8") as file:
             csv.writer(file).writerows([header, *rows])
         return self.folder / name
+
+    def write_workbook(self, name, **sheets):
+        book = Workbook()
+        book.remove(book.active)
+        for title, rows in sheets.items():
+            sheet = book.create_sheet(title)
+            for row in rows:
+                sheet.append(row)
+        book.save(self.folder / name)
+        return self.folder / name
+
+    def labels(self, *columns):
+        return [
+            tuple(row[column] for column in columns or ("item_id", "annotator", "label"))
+            for row in self.export("labels")
+        ]
 
     def import_labels(self, labels, annotator="ann1", scheme="quality", basis="blind"):
         rows = [(key, annotator, scheme, label, basis) for key, label in labels.items()]

@@ -9,7 +9,7 @@ def test_every_admin_route_refuses_strangers_annotators_and_wrong_keys(task, ser
     server = serve()
     wrong_key = server.stranger()
     wrong_key.headers["X-API-Key"] = "wrong é"
-    rules = [rule for rule in create_app(task.open()).url_map.iter_rules() if rule.rule.startswith("/admin")]
+    rules = [rule for rule in create_app(task.open()).url_map.iter_rules() if re.match("/admin/.", rule.rule)]
     assert len(rules) > 5
     for client in (server.stranger(), server.annotator(), wrong_key):
         for rule in rules:

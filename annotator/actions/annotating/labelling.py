@@ -9,16 +9,19 @@ from sqlite_utils import Database
 from annotator.actions.annotating.inline import InlineVerdict, inline_verdicts
 from annotator.actions.project import OpenTask
 from annotator.domain.criterion import Criterion
-from annotator.domain.errors import BadInput, Conflict
+from annotator.domain.errors import BadInput, Conflict, Forbidden
 from annotator.domain.item import Item
 from annotator.domain.person import Person
 from annotator.domain.rating import Basis, Label
-from annotator.store import items, labels, tasks, verdicts, versions, visits
+from annotator.store import items, labels, queue, settling, tasks, verdicts, versions, visits
+from annotator.store.handout import Handout
 from annotator.store.visits import Visit, Walker
 
 LONGEST_COMMENT = 10_000
+# A page that is closed may only be reloading.
+_GRACE_SECONDS = 5
 
-Move = Literal["stay", "previous", "next", "unlabelled"]
+Move = Literal["stay", "previous", "next", "unlabelled", "skip"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,49 +31,98 @@ class Submission:
     answers: Mapping[str, str] = field(default_factory=dict)  # by scheme; "" takes an answer back
     accepted: Collection[str] = ()  # the schemes whose answer came from Accept
     comment: str | None = None
+    flagged: bool | None = None
     move: Move = "stay"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Desk:
-    """What is before a person: an item, or none when they have come to the end."""
-
-    item: Item | None
+class Standing:
     done: int
-    total: int
-    previous: Item | None = None  # only at the end
-    has_previous: bool = False
-    is_done: bool = False
-    answers: Mapping[str, str] = field(default_factory=dict)
-    comment: str = ""
-    inline: Mapping[str, InlineVerdict] = field(default_factory=dict)
+    total: int | None  # None: the items are shared out as they come
+    # Under an overlap, the labels that everyone has given, and that are wanted.
+    team: tuple[int, int] | None
 
 
-def open_desk(task: OpenTask, person: Person, item_key: str | None = None) -> Desk:
+@dataclass(frozen=True, kw_only=True)
+class Desk:
+    """An item that is before a person."""
+
+    standing: Standing
+    item: Item
+    visit: Visit
+    has_previous: bool
+    is_taken: bool  # by others, since the person opened it
+    lease_seconds: float | None
+    answers: Mapping[str, str]
+    inline: Mapping[str, InlineVerdict]
+
+
+@dataclass(frozen=True, kw_only=True)
+class End:
+    """There is no item to go on to."""
+
+    standing: Standing
+    previous: Item | None
+    has_open_items: bool
+    is_at_quota: bool
+    is_waiting: bool  # for items that others hold
+    skipped: int
+    first_skipped: Item | None
+
+
+def open_desk(task: OpenTask, person: Person, item_key: str | None = None) -> Desk | End:
     """The named item, or else where the person left off."""
     walker = Walker(task.id, person.id)
     with task.store.write() as db:
+        handout = Handout(db, walker)
         if item_key:
-            return _desk(db, task, walker, task.item(item_key))
-        left_off = visits.progress(db, walker)[1]
-        item = items.item_by_id(db, left_off) if left_off else None
-        return _desk(db, task, walker, item or _destination(db, walker, None, "unlabelled"))
+            return _desk(db, task, walker, _visit(db, task, person, task.item(item_key)).item_id)
+        left_off = visits.progress(db, walker).item_id
+        visit = visits.find_visit(db, walker, left_off) if left_off else None
+        if visit and (visit.state == "done" or (visit.state == "open" and handout.has_room(visit.item_id))):
+            return _desk(db, task, walker, visit.item_id)
+        return _move(db, task, walker, None, "unlabelled")
 
 
-def submit(task: OpenTask, person: Person, submission: Submission) -> Desk:
-    """Sending the same submission again stores nothing more."""
+def submit(task: OpenTask, person: Person, submission: Submission) -> Desk | End:
+    """Sending the same submission again stores nothing more. An answer is stored even if its lease has run out."""
     if submission.comment and len(submission.comment) > LONGEST_COMMENT:
         raise BadInput(f"The comment is longer than {LONGEST_COMMENT:,} characters. Shorten it.")
-    walker = Walker(task.id, person.id)
     with task.store.write() as db:
         item = task.item(submission.item_key)
         if item.revision != submission.revision:
             raise Conflict("This item's text has changed since you opened it. Reload the page and read it again.")
-        visit = visits.arrive(db, walker, item.id, "by link")
+        visit = _visit(db, task, person, item)
         _save_answers(db, task, person, item, visit, submission)
         if submission.comment is not None:
             visits.set_comment(db, visit, submission.comment.replace("\r\n", "\n").strip())
-        return _desk(db, task, walker, _destination(db, walker, visit, submission.move))
+        if submission.flagged is not None:
+            visits.set_flag(db, visit, flagged=submission.flagged)
+        if submission.move == "skip":
+            visits.skip(db, visit)
+        return _move(db, task, Walker(task.id, person.id), visit, submission.move)
+
+
+def note_presence(task: OpenTask, person: Person, item_key: str, *, is_here: bool) -> None:
+    """Keep the item for a person who is still reading it, or free it when their page closes."""
+    walker = Walker(task.id, person.id)
+    with task.store.write() as db:
+        item_id = task.item(item_key).id
+        visit = visits.find_visit(db, walker, item_id)
+        if visit and visits.progress(db, walker).item_id == item_id:
+            Handout(db, walker).hold(visit, None if is_here else _GRACE_SECONDS)
+
+
+def standing(task: OpenTask, person_id: int) -> Standing:
+    db = task.store.db
+    assignment, item_count = queue.stored_assignment(db, task.id), tasks.item_count(db, task.id)
+    done = visits.progress(db, Walker(task.id, person_id)).done
+    most = max(done, min(assignment.quota or item_count, item_count))
+    return Standing(
+        done=done,
+        total=None if assignment.overlap and not assignment.quota else most,
+        team=(queue.filled(db, task.id), assignment.overlap * item_count) if assignment.overlap else None,
+    )
 
 
 def look_again(task: OpenTask, person: Person, item: Item, criterion: Criterion) -> InlineVerdict:
@@ -80,9 +132,11 @@ def look_again(task: OpenTask, person: Person, item: Item, criterion: Criterion)
         return inline_verdicts(db, task, person.id, item, answers, only=criterion)[criterion.name]
 
 
-def progress(task: OpenTask, person: Person) -> tuple[int, int]:
-    db = task.store.db
-    return visits.progress(db, Walker(task.id, person.id))[0], tasks.item_count(db, task.id)
+def _visit(db: Database, task: OpenTask, person: Person, item: Item) -> Visit:
+    walker = Walker(task.id, person.id)
+    if not (visits.find_visit(db, walker, item.id) or person.is_admin or Handout(db, walker).would_give(item.id)):
+        raise Forbidden("This item has its annotators already, or you have had your share. Go on from the start.")
+    return visits.arrive(db, walker, item.id, "by link")
 
 
 def _save_answers(
@@ -100,10 +154,10 @@ def _save_answers(
         basis: Basis = "assisted" if criterion_id in seen else "blind"
         if basis == "assisted" and name in submission.accepted and _is_verdict(db, task, criterion, item, label):
             basis = "accepted"
-        labels.add_label(db, item, criterion_id, Label(person.id, label, basis), visit.picked)
+        labels.add_label(db, item, criterion_id, Label(person.id, label, basis, visit.picked))
         changed = True
     if changed:
-        labels.settle_labels(db, task.id, [item.id])
+        settling.settle_labels(db, task.id, [item.id])
 
 
 def _is_verdict(db: Database, task: OpenTask, criterion: Criterion, item: Item, label: str | None) -> bool:
@@ -112,42 +166,53 @@ def _is_verdict(db: Database, task: OpenTask, criterion: Criterion, item: Item, 
     return verdict is not None and label is not None and verdict.label == label
 
 
-def _destination(db: Database, walker: Walker, visit: Visit | None, move: Move) -> Item | None:
-    item_id: int | None
-    if visit and move in ("stay", "previous"):
-        item_id = (move == "previous" and visits.item_before(db, walker, visit)) or visit.item_id
-    elif visit and move == "next":
-        item_id = visits.item_after(db, walker, visit) or visits.take_unmet_item(db, walker)
-    else:
-        item_id = (
-            visits.open_item_after(db, walker, visit)
-            or visits.take_unmet_item(db, walker)
-            or visits.open_item_after(db, walker, None)
-        )
-    return items.item_by_id(db, item_id) if item_id else None
-
-
 def _answers(db: Database, task: OpenTask, person_id: int, item: Item) -> dict[str, str]:
     own = labels.own_answers(db, item, person_id)
     given = ((criterion, own.get(task.id_of(criterion))) for criterion in task.config.criteria)
     return {criterion.name: label for criterion, label in given if label and label in criterion.answers}
 
 
-def _desk(db: Database, task: OpenTask, walker: Walker, item: Item | None) -> Desk:
-    done, total = visits.progress(db, walker)[0], tasks.item_count(db, task.id)
-    if item is None:
-        visits.leave(db, walker)
-        last = visits.item_before(db, walker, None)
-        return Desk(item=None, done=done, total=total, previous=items.item_by_id(db, last) if last else None)
-    visit = visits.arrive(db, walker, item.id, "by link")
+def _move(db: Database, task: OpenTask, walker: Walker, visit: Visit | None, move: Move) -> Desk | End:
+    handout = Handout(db, walker)
+    item_id: int | None
+    if visit and move in ("stay", "previous"):
+        item_id = (move == "previous" and visits.item_before(db, walker, visit)) or visit.item_id
+    elif visit and move == "next":
+        item_id = visits.item_after(db, walker, visit) or handout.take_new_item()
+    else:
+        item_id = handout.open_item_after(visit) or handout.take_new_item() or handout.open_item_after(None)
+    return _desk(db, task, walker, item_id) if item_id else _end(db, task, walker, handout)
+
+
+def _desk(db: Database, task: OpenTask, walker: Walker, item_id: int) -> Desk:
+    item = items.item_by_id(db, item_id)
+    assert item
+    visit = visits.arrive(db, walker, item_id, "by link")
+    handout = Handout(db, walker)
+    handout.hold(visit)
     answers = _answers(db, task, walker.person_id, item)
     return Desk(
+        standing=standing(task, walker.person_id),
         item=item,
-        done=done,
-        total=total,
+        visit=visit,
         has_previous=visits.item_before(db, walker, visit) is not None,
-        is_done=visit.done,
+        is_taken=visit.state != "done" and not handout.has_room(item_id),
+        lease_seconds=handout.assignment.lease_seconds if handout.assignment.shares_work else None,
         answers=answers,
-        comment=visit.comment,
         inline=inline_verdicts(db, task, walker.person_id, item, answers),
+    )
+
+
+def _end(db: Database, task: OpenTask, walker: Walker, handout: Handout) -> End:
+    visits.leave(db, walker)
+    last = visits.item_before(db, walker, None)
+    skipped, first_skipped = visits.skipped(db, walker)
+    return End(
+        standing=standing(task, walker.person_id),
+        previous=items.item_by_id(db, last) if last else None,
+        has_open_items=handout.open_item_after(None) is not None,
+        is_at_quota=handout.is_at_quota(),
+        is_waiting=handout.met_a_lease,
+        skipped=skipped,
+        first_skipped=items.item_by_id(db, first_skipped) if first_skipped else None,
     )

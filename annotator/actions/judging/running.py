@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass
 
 from sqlite_utils import Database
 
+from annotator.actions.annotating.queueing import order_queue
 from annotator.actions.judging.jobs import recover_jobs
 from annotator.actions.project import OpenTask
 from annotator.domain.baseline import Baseline
@@ -20,7 +21,7 @@ from annotator.domain.rating import Verdict
 from annotator.domain.version import Version
 from annotator.outbound.model_judge import ModelJudge
 from annotator.outbound.providers import connect
-from annotator.store import gold, items, jobs, verdicts, versions
+from annotator.store import gold, items, jobs, queue, verdicts, versions
 from annotator.store.labels import in_batches
 
 _CHECK_SECONDS = 0.5  # for a cancel, while calls are slow
@@ -51,7 +52,10 @@ def carry_out(task: OpenTask, job: Job, on_progress: Callable[[Progress], None] 
     finally:
         with task.store.write() as db:
             jobs.release_all_claims(db, job.id)
+            if job.kind == "run":
+                queue.note_new_verdicts(db, task.id)
             jobs.end_job(db, job.id, state, problem)
+    order_queue(task.store, task.id)
 
 
 class _Run:

@@ -8,6 +8,7 @@ import yaml
 from yaml.constructor import SafeConstructor
 
 from annotator.domain.errors import BadInput, quoted
+from annotator.domain.task import DataFile
 from annotator.files.text_file import open_text
 
 KeyPath = Sequence[str | int]
@@ -22,7 +23,7 @@ class Document:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lines: dict[tuple[str | int, ...], int] = {}
-        with open_text(path) as file:
+        with open_text(DataFile(path=path)) as file:
             text = file.read(LONGEST_CONFIG + 1)
         if len(text) > LONGEST_CONFIG:
             raise BadInput(f"{path} is longer than {LONGEST_CONFIG:,} characters. Is it really a config?")

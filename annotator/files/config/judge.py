@@ -52,7 +52,7 @@ def read_judge(
 
 def read_inline(document: Document, config: TaskFile, judge: JudgeSettings) -> Inline:
     inline = config.judge_alignment.inline
-    names = [scheme.name for scheme in config.annotation_schemes]
+    names = [scheme.name for scheme in config.annotation_schemes if scheme]
     _check_names(document, (_SECTION, "inline", "schemas"), inline.schemas, names)
     shown = inline.schemas or judge.rubrics
     return Inline(

@@ -2,13 +2,15 @@
 
 from pathlib import Path
 
-from annotator.domain.errors import BadInput
-from annotator.domain.task import Access, DataFile, Task
+from annotator.domain.errors import BadInput, listed
+from annotator.domain.task import DataFile, Task
 from annotator.files.config.checking import checked, expand_variables
 from annotator.files.config.document import Document
 from annotator.files.config.judge import read_inline, read_judge
-from annotator.files.config.schemes import read_criteria
+from annotator.files.config.schemes import read_criteria, set_aside_unsupported
 from annotator.files.config.shape import TaskFile
+from annotator.files.config.team import read_access, read_assignment, read_hosting
+from annotator.files.records import READERS
 
 _SUFFIXES = (".yaml", ".yml")
 _WITH_VARIABLES = ("admin_api_key", "ai_support", "providers")
@@ -24,8 +26,6 @@ def load_tasks(path: Path, warnings: list[str]) -> list[Task]:
         for document in map(Document, files)
         if document.values.keys() & {"annotation_task_name", "annotation_schemes"}
     ]
-    if not documents:
-        raise BadInput(f"{path} holds no task. Give a task's .yaml file, or the folder that it is in.")
     tasks: dict[str, Task] = {}
     for document in documents:
         if document.path.stem in tasks:
@@ -36,6 +36,7 @@ def load_tasks(path: Path, warnings: list[str]) -> list[Task]:
 
 def _load_task(document: Document, warnings: list[str]) -> Task:
     _expand(document)
+    set_aside_unsupported(document, warnings)
     config = checked(document, TaskFile, warnings)
     folder = (document.path.parent / Path(config.task_dir).expanduser()).resolve()
     fields = _shown_fields(document, config)
@@ -44,6 +45,10 @@ def _load_task(document: Document, warnings: list[str]) -> Task:
     codebook = config.annotation_codebook_url or None
     if codebook and not codebook.lower().startswith(("http://", "https://")):
         raise document.error(("annotation_codebook_url",), "give an address that starts with https://.")
+    if unshown := config.item_properties.display.keys() - fields:
+        raise document.error(
+            ("item_properties", "display", min(unshown)), f"name a field that is shown: {listed(fields)}."
+        )
     return Task(
         name=document.path.stem,
         title=config.annotation_task_name,
@@ -55,18 +60,14 @@ def _load_task(document: Document, warnings: list[str]) -> Task:
         data_files=_data_files(document, config, folder),
         id_field=config.item_properties.id_key,
         fields=fields,
+        displays=config.item_properties.display,
         criteria=criteria,
+        assignment=read_assignment(document, config, warnings),
         ties=config.gold.ties,
         judge=judge,
         inline=read_inline(document, config, judge),
-        access=Access(
-            require_password=config.require_password and not config.require_no_password,
-            allow_all_users=config.user_config.allow_all_users,
-            users=tuple(config.user_config.users),
-            admin_api_key=config.admin_api_key,
-        ),
-        host=config.host or config.server.host or "127.0.0.1",
-        port=next(port for port in (config.port, config.server.port, 8000) if port is not None),
+        access=read_access(config, folder),
+        hosting=read_hosting(document, config),
     )
 
 
@@ -87,7 +88,9 @@ def _shown_fields(document: Document, config: TaskFile) -> tuple[str, ...]:
 
 def _data_files(document: Document, config: TaskFile, folder: Path) -> tuple[DataFile, ...]:
     files = []
-    for index, entry in enumerate(config.data_files):
+    if config.data_files is None and not config.data_directory:
+        raise document.error(("data_files",), "this key is required. Add it, as [] if all items will be imported.")
+    for index, entry in enumerate(config.data_files or ()):
         path = folder / Path(entry.path).expanduser()
         if not path.is_file():
             raise document.error(
@@ -95,7 +98,14 @@ def _data_files(document: Document, config: TaskFile, folder: Path) -> tuple[Dat
                 f"there is no file {path}. Give its path from task_dir, which is {folder}.",
             )
         try:
-            files.append(DataFile(path=path, encoding=entry.encoding))
+            files.append(DataFile(path=path, encoding=entry.encoding, sheet=entry.sheet))
         except BadInput as error:
             raise document.error(("data_files", index, "encoding"), str(error)) from error
+    if config.data_directory:
+        directory = folder / Path(config.data_directory).expanduser()
+        # Office keeps a "~$" file beside each open workbook.
+        found = [file for file in sorted(directory.glob("[!.~]*")) if file.suffix.lower() in READERS]
+        if not found:
+            raise document.error(("data_directory",), f"there is no data file in {directory}. Correct the path.")
+        files += [DataFile(path=file) for file in found if file not in [each.path for each in files]]
     return tuple(files)

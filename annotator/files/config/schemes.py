@@ -8,6 +8,7 @@ from typing import Any
 from annotator.domain.criterion import Criterion, Option
 from annotator.domain.errors import BadInput, did_you_mean, listed, quoted
 from annotator.domain.shortcuts import assign_keys
+from annotator.domain.task import DataFile
 from annotator.files.config.document import Document, KeyPath
 from annotator.files.config.shape import LabelEntry, Scheme
 from annotator.files.text_file import open_text
@@ -16,19 +17,34 @@ _KINDS = ("radio", "select", "likert")
 _KEY = "annotation_schemes"
 
 
+def set_aside_unsupported(document: Document, warnings: list[str]) -> None:
+    """A Potato task with other kinds of scheme runs without them. A misspelt kind, or no other scheme, is an error."""
+    schemes = document.values.get(_KEY)
+    if not isinstance(schemes, list):
+        return
+    kinds = [str(scheme.get("annotation_type") or "").lower() if isinstance(scheme, dict) else "" for scheme in schemes]
+    for index, kind in enumerate(kinds if set(kinds) & set(_KINDS) else ()):
+        if kind and not did_you_mean(kind, _KINDS):
+            text = f"{quoted(kind)} is not supported, so the scheme {quoted(schemes[index].get('name'))} is not asked."
+            warnings.append(document.message((_KEY, index, "annotation_type"), text))
+            schemes[index] = None
+
+
 def read_criteria(
-    document: Document, schemes: Sequence[Scheme], folder: Path, fields: Sequence[str]
+    document: Document, schemes: Sequence[Scheme | None], folder: Path, fields: Sequence[str]
 ) -> tuple[Criterion, ...]:
     # Where some schemes are marked as required, the others are optional.
-    by_default = not any(scheme.label_requirement.required for scheme in schemes)
+    by_default = not any(scheme.label_requirement.required for scheme in schemes if scheme)
     criteria: dict[str, Criterion] = {}
     for index, scheme in enumerate(schemes):
+        if scheme is None:
+            continue
         if scheme.name in criteria:
             raise document.error((_KEY, index, "name"), f"{quoted(scheme.name)} names two schemes. Rename one.")
         criterion = _criterion(document, (_KEY, index), scheme, folder, fields)
         required = scheme.label_requirement.required
         criteria[scheme.name] = replace(criterion, required=by_default if required is None else required)
-    mnemonic = any(scheme.keybinding_strategy == "mnemonic" for scheme in schemes)
+    mnemonic = any(scheme.keybinding_strategy == "mnemonic" for scheme in schemes if scheme)
     try:
         return assign_keys(list(criteria.values()), mnemonic=mnemonic)
     except BadInput as error:
@@ -76,7 +92,7 @@ def _criterion(document: Document, key: KeyPath, scheme: Scheme, folder: Path, f
 def _option(entry: LabelEntry, folder: Path) -> Option:
     hint = entry.tooltip
     if entry.tooltip_file:
-        with open_text(folder / entry.tooltip_file) as file:
+        with open_text(DataFile(path=folder / entry.tooltip_file)) as file:
             hint = file.read()
     return Option(
         label=entry.name,

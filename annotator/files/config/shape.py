@@ -4,11 +4,15 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
+from annotator.domain.task import Display
+
 MOST_LABELS = 200
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[int, Field(ge=1)]
+# 0 and -1 stand for no limit.
+Limit = Annotated[int, Field(ge=-1, le=10**9)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 
 
@@ -35,12 +39,14 @@ class Section(BaseModel):
 class DataFileEntry(Section):
     path: Name
     encoding: str | None = None
+    sheet: str | None = None
 
 
 class ItemProperties(Section):
     id_key: Name
     text_key: Name | None = None
     fields: Annotated[list[Name], _ONE_OR_LIST] = Field(default_factory=list)
+    display: dict[str, Display] = Field(default_factory=dict)
 
 
 class LabelEntry(Section):
@@ -137,9 +143,28 @@ class UserConfig(Section):
     users: Annotated[list[Name], _ONE_OR_LIST] = Field(default_factory=list)
 
 
+class Login(Section):
+    type: Literal["password", "standard", "url_direct", "none"] = "password"
+    url_argument: Name = "PROLIFIC_PID"
+
+
+class Authentication(Section):
+    user_config_path: str | None = None
+
+
+class Overlap(Section):
+    default: Limit = 0
+
+
+class Reclaim(Section):
+    enabled: bool = True
+    timeout_hours: Annotated[float, Field(gt=0, le=10_000)] | None = None
+
+
 class Address(Section):
     host: str | None = None
     port: Annotated[int, Field(ge=0, le=65_535)] | None = None
+    url_prefix: str | None = None
 
 
 class TaskFile(Address):
@@ -147,15 +172,26 @@ class TaskFile(Address):
     annotation_task_description: str = ""
     task_dir: str = "."
     output_annotation_dir: str = "annotation_output"
-    data_files: Annotated[list[Annotated[DataFileEntry, _short_for("path")]], _ONE_OR_LIST] = Field(min_length=1)
+    data_files: Annotated[list[Annotated[DataFileEntry, _short_for("path")]], _ONE_OR_LIST] | None = None
+    data_directory: str | None = None
     item_properties: ItemProperties
     annotation_instructions: str = ""
     annotation_codebook_url: str | None = None
-    annotation_schemes: list[Scheme] = Field(min_length=1)
+    annotation_schemes: list[Scheme | None] = Field(min_length=1)
     gold: GoldSection = Field(default_factory=GoldSection)
     ai_support: AiSupport | None = None
     judge_alignment: JudgeAlignment = Field(default_factory=JudgeAlignment)
     providers: dict[str, ProviderEntry] = Field(default_factory=dict)
+    assignment_strategy: Name = "fixed_order"
+    random_seed: int = 0
+    num_annotators_per_item: Annotated[Overlap, _short_for("default")] | None = None
+    max_annotations_per_item: Limit | None = None
+    min_annotators_per_instance: Limit | None = None
+    max_annotations_per_user: Limit = -1
+    lease_seconds: Seconds | None = None
+    instance_reclaim: Reclaim = Field(default_factory=Reclaim)
+    login: Login = Field(default_factory=Login)
+    authentication: Authentication = Field(default_factory=Authentication)
     require_password: bool = True
     require_no_password: bool = False
     user_config: UserConfig = Field(default_factory=UserConfig)

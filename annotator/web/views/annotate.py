@@ -7,29 +7,28 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import Unauthorized
 
 from annotator.actions.annotating import labelling, on_demand
-from annotator.actions.annotating.labelling import Desk, Move, Submission
+from annotator.actions.annotating.labelling import Desk, End, Move, Submission
 from annotator.domain.errors import BadInput, listed
-from annotator.domain.person import Person
-from annotator.web.context import current_task, is_htmx, number_argument, signed_in, site
+from annotator.web.context import current_task, is_htmx, number_argument, site, the_person
 from annotator.web.guards import open_to
 
 blueprint = Blueprint("annotate", __name__)
 
 
 @blueprint.get("/annotate")
-@open_to("annotators")
+@open_to("annotator")
 def page() -> ResponseReturnValue:
-    if len(site().project.tasks) > 1 and not request.args.get("task"):
+    if len(site().project.tasks) != 1 and not request.args.get("item") and not request.args.get("task"):
         return redirect(url_for("home.tasks"))
-    desk = labelling.open_desk(current_task(), _person(), request.args.get("item"))
+    desk = labelling.open_desk(current_task(), the_person(), request.args.get("item"))
     return render_template("annotate/page.html", desk=desk, longest_comment=labelling.LONGEST_COMMENT)
 
 
 @blueprint.post("/annotate")
-@open_to("annotators")
+@open_to("annotator")
 def save() -> ResponseReturnValue:
     """Stores the answers and, in the same request, returns the item that the person moves to."""
-    task, person, submission = current_task(), _person(), _submission()
+    task, person, submission = current_task(), the_person(), _submission()
     if number_argument("person", person.id) != person.id:
         raise Unauthorized("Someone else has signed in since this page was opened. Sign in again.")
     desk = labelling.submit(task, person, submission)
@@ -42,26 +41,29 @@ def save() -> ResponseReturnValue:
     return response
 
 
+@blueprint.post("/annotate/presence")
+@open_to("annotator")
+def presence() -> ResponseReturnValue:
+    labelling.note_presence(
+        current_task(), the_person(), request.args.get("item", ""), is_here="left" not in request.form
+    )
+    return "", 204
+
+
 @blueprint.post("/annotate/verdict")
-@open_to("annotators")
+@open_to("annotator")
 def verdict() -> ResponseReturnValue:
     task = current_task()
     criterion, item = (
         task.config.criterion(request.args.get("scheme", "")),
         task.item(request.args.get("item", "")),
     )
-    asking = on_demand.ask(task, _person(), criterion, item, number_argument("job", 0))
+    asking = on_demand.ask(task, the_person(), criterion, item, number_argument("job", 0))
     return render_template("annotate/_asking.html", criterion=criterion, item=item, asking=asking)
 
 
-def _person() -> Person:
-    person = signed_in()
-    assert person
-    return person
-
-
-def _address(desk: Desk) -> str:
-    return url_for(".page", item=desk.item.key if desk.item else None)
+def _address(desk: Desk | End) -> str:
+    return url_for(".page", item=desk.item.key if isinstance(desk, Desk) else None)
 
 
 def _submission() -> Submission:
@@ -79,5 +81,6 @@ def _submission() -> Submission:
         answers=by_scheme("answer:"),
         accepted=[name for name, value in by_scheme("accepted:").items() if value],
         comment=form.get("comment"),
+        flagged=bool(form["flagged"]) if "flagged" in form else None,
         move=cast(Move, move),
     )

@@ -1,11 +1,11 @@
-"""The front door, and the health check."""
+"""The front door, the list of tasks, and the health check."""
 
 from flask import Blueprint, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from annotator.actions import accounts
-from annotator.actions.annotating.labelling import progress
-from annotator.web.context import signed_in, site
+from annotator.actions.annotating.labelling import standing
+from annotator.actions.team import accounts
+from annotator.web.context import signed_in, site, the_person
 from annotator.web.guards import open_to
 
 blueprint = Blueprint("home", __name__)
@@ -18,12 +18,20 @@ def health() -> ResponseReturnValue:
 
 
 @blueprint.get("/")
+@blueprint.get("/admin/", strict_slashes=False, endpoint="admin")
 @open_to("anyone")
-def tasks() -> ResponseReturnValue:
-    project, person = site().project, signed_in()
+def door() -> ResponseReturnValue:
+    person = signed_in()
     if person is None:
         return redirect(url_for("sign_in.login"))
-    if len(project.tasks) == 1:
-        return redirect(url_for("report.show" if person.is_admin else "annotate.page"))
-    rows = [(task.config, *progress(task, person)) for task in accounts.open_to(project, person)]
+    if len(site().project.tasks) != 1:
+        return redirect(url_for(".tasks"))
+    return redirect(url_for("report.show" if person.reads_reports else "annotate.page"))
+
+
+@blueprint.get("/tasks")
+@open_to("annotator")
+def tasks() -> ResponseReturnValue:
+    person = the_person()
+    rows = [(task.config, standing(task, person.id)) for task in accounts.open_to(site().project, person)]
     return render_template("tasks.html", rows=rows)

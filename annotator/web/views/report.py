@@ -3,26 +3,22 @@
 from flask import Blueprint, Response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from annotator.actions import reviewing
+from annotator.actions import corrections, reviewing
 from annotator.actions.judging.choices import working_rubric
 from annotator.actions.judging.jobs import unfinished_runs
 from annotator.actions.report import build_report
 from annotator.actions.report_document import report_json
-from annotator.actions.stale_labels import keep_labels
 from annotator.domain.agreement import Selection
 from annotator.domain.errors import BadInput, quoted
 from annotator.web.context import current_task, prefers_html, signed_in
+from annotator.web.guards import open_to
 
 blueprint = Blueprint("report", __name__, url_prefix="/admin")
 _DISAGREEMENTS_SHOWN = 10
 
 
-@blueprint.get("/")
-def admin() -> ResponseReturnValue:
-    return redirect(url_for("home.tasks"))
-
-
 @blueprint.get("/judge-alignment")
+@open_to("researcher")
 def show() -> ResponseReturnValue:
     task = current_task()
     wanted = request.args.get("format") or ("html" if prefers_html() else "json")
@@ -47,5 +43,13 @@ def show() -> ResponseReturnValue:
 
 @blueprint.post("/stale-labels/keep")
 def keep_stale_labels() -> ResponseReturnValue:
-    keep_labels(current_task())
+    corrections.keep_labels(current_task())
+    return redirect(url_for(".show", format="html"), 303)
+
+
+@blueprint.post("/labels/rename")
+def rename_label() -> ResponseReturnValue:
+    task, given = current_task(), request.args
+    criterion = task.config.criterion(given.get("scheme", ""))
+    corrections.rename_label(task, criterion, given.get("old", ""), request.form.get("new", ""))
     return redirect(url_for(".show", format="html"), 303)

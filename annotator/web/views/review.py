@@ -7,12 +7,14 @@ from annotator.actions import reviewing
 from annotator.actions.report import criterion_report
 from annotator.domain.agreement import Selection
 from annotator.web.context import current_task, number_argument, signed_in
+from annotator.web.guards import open_to
 
 blueprint = Blueprint("review", __name__, url_prefix="/admin")
 _PAGE_SIZE = 25
 
 
 @blueprint.get("/judge-alignment/items")
+@open_to("researcher")
 def items() -> ResponseReturnValue:
     task, given = current_task(), request.args
     criterion = task.config.criterion(given.get("scheme", ""))
@@ -37,8 +39,9 @@ def items() -> ResponseReturnValue:
 
 
 @blueprint.get("/item")
+@open_to("researcher")
 def item() -> ResponseReturnValue:
     task = current_task()
     found = task.item(request.args.get("item", ""))
-    ratings, comments = reviewing.ratings_of(task, signed_in(), found)
-    return render_template("report/item.html", item=found, ratings=ratings, comments=comments)
+    ratings, remarks = reviewing.ratings_of(task, signed_in(), found)
+    return render_template("report/item.html", item=found, ratings=ratings, remarks=remarks)

@@ -7,7 +7,7 @@ from flask import Blueprint, redirect, render_template, request, session, url_fo
 from flask.typing import ResponseReturnValue
 from flask_login import login_user, logout_user
 
-from annotator.actions import accounts
+from annotator.actions.team import accounts
 from annotator.domain.errors import BadInput, Forbidden
 from annotator.domain.person import SHORTEST_PASSWORD, Person
 from annotator.web.context import User, site
@@ -61,6 +61,18 @@ def logout() -> ResponseReturnValue:
     return redirect(url_for(".login"))
 
 
+def sign_in_by_link() -> ResponseReturnValue | None:
+    """Crowd platforms send people with their name in the address."""
+    if request.method != "GET" or request.endpoint not in ("home.door", "sign_in.login", "annotate.page"):
+        return None
+    project = site().project
+    name = next(filter(None, map(request.args.get, accounts.name_arguments(project))), None)
+    if not name:
+        return None
+    # Only a name without a password is let in, so that this is no way of trying one.
+    return _let_in(accounts.sign_in(project, name, None, arrival()))
+
+
 def _attempt(admit: Callable[[str, str], Person], form: Callable[[str | None], str]) -> ResponseReturnValue:
     if request.method != "POST":
         return form(None)
@@ -75,14 +87,14 @@ def _let_in(person: Person) -> ResponseReturnValue:
     session.permanent = True
     login_user(User(person))
     onward = request.args.get("next", "")
-    return redirect(onward if _OWN_PATH.fullmatch(onward) else url_for("home.tasks"))
+    return redirect(onward if _OWN_PATH.fullmatch(onward) else url_for("home.door"))
 
 
 def _page(template: str, **values: object) -> str:
     project = site().project
     return render_template(
         template,
-        site_title=project.first_task.config.title if len(project.tasks) == 1 else "annotator",
+        site_title=project.task().config.title if len(project.tasks) == 1 else "annotator",
         needs_password=accounts.needs_password(project),
         can_register=accounts.takes_registrations(project, arrival()),
         shortest_password=SHORTEST_PASSWORD,

@@ -1,0 +1,135 @@
+"""How far each person has got, and how they agree with the others."""
+
+from collections import Counter
+from dataclasses import dataclass
+from heapq import nlargest
+from typing import Any
+
+from sqlite_utils import Database
+
+from annotator.actions.project import OpenTask
+from annotator.actions.report import human_agreement, read_basis
+from annotator.actions.report_document import agreement_figures, human_figures
+from annotator.domain.agreement import Agreement
+from annotator.domain.assignment import Assignment
+from annotator.domain.criterion import Criterion
+from annotator.domain.gold import standing_labels
+from annotator.domain.human_agreement import Ballot, HumanAgreement, against_the_rest, pair_by_pair
+from annotator.domain.person import Person
+from annotator.domain.rating import GoldBasis
+from annotator.store import gold, labels, people, queue, tasks, visits
+from annotator.store.visits import Remark, Work
+
+MOST_PAIRS = 100
+MOST_FLAGS = 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class TeamProgress:
+    items: int
+    assignment: Assignment
+    filled: int  # of the labels wanted under an overlap
+    people: list[tuple[Person, Work]]
+    flags: list[Remark]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PeoplesAgreement:
+    criterion: Criterion
+    basis: GoldBasis
+    overall: HumanAgreement
+    against_rest: list[tuple[str, Agreement]]
+    pairs: list[tuple[str, str, Agreement]]  # those with the most items in common
+    pair_count: int
+
+
+def team_progress(task: OpenTask) -> TeamProgress:
+    with task.store.read() as db:
+        work = {each.person_id: each for each in visits.everyones_work(db, task.id)}
+        return TeamProgress(
+            items=tasks.item_count(db, task.id),
+            assignment=queue.stored_assignment(db, task.id),
+            filled=queue.filled(db, task.id),
+            people=[
+                (person, work.get(person.id, Work(person.id, 0, 0, 0, None)))
+                for person in people.all_people(db)
+                if person.id in work
+                or (person.role == "annotator" and task.config.access.admits(person.name, person.joined))
+            ],
+            flags=visits.flags(db, task.id, MOST_FLAGS),
+        )
+
+
+def lower_flags(task: OpenTask, item_key: str) -> None:
+    with task.store.write() as db:
+        visits.lower_flags(db, task.item(item_key).id)
+
+
+def peoples_agreement(task: OpenTask, basis: str | None = None) -> list[PeoplesAgreement]:
+    with task.store.read() as db:
+        names = {person.id: person.name for person in people.all_people(db)}
+        return [_agreement(db, task, criterion, read_basis(basis), names) for criterion in task.config.criteria]
+
+
+def progress_document(progress: TeamProgress) -> dict[str, Any]:
+    overlap = progress.assignment.overlap
+    return {
+        "items": progress.items,
+        "overlap": overlap,
+        "labels_wanted": overlap and overlap * progress.items,
+        "labels_given": overlap and progress.filled,
+        "people": [
+            {"name": person.name, "role": person.role, **dict(zip(Work._fields[1:], work[1:], strict=True))}
+            for person, work in progress.people
+        ],
+        "flags": [
+            {"item_id": flag.item_key, "annotator": flag.name, "comment": flag.comment} for flag in progress.flags
+        ],
+    }
+
+
+def agreement_document(parts: list[PeoplesAgreement]) -> dict[str, Any]:
+    return {
+        "per_schema": {
+            part.criterion.name: {
+                "basis": part.basis,
+                **human_figures(part.overall),
+                "against_rest": [{"annotator": name, **agreement_figures(each)} for name, each in part.against_rest],
+                "pairs": [{"annotators": names, **agreement_figures(each)} for *names, each in part.pairs],
+                "pair_count": part.pair_count,
+            }
+            for part in parts
+        }
+    }
+
+
+def _agreement(
+    db: Database, task: OpenTask, criterion: Criterion, basis: GoldBasis | None, names: dict[int, str]
+) -> PeoplesAgreement:
+    criterion_id = task.id_of(criterion)
+    if basis is None:
+        has_blind_pairs = human_agreement(task, criterion, gold.gold_counts(db, criterion_id, "blind")).coincidences.n
+        basis = "blind" if has_blind_pairs else "all"
+    overall = human_agreement(task, criterion, gold.gold_counts(db, criterion_id, basis))
+    ballots = _ballots(db, criterion, criterion_id, basis)
+    rest = against_the_rest(ballots, criterion, overall.rule, basis)
+    pairs = pair_by_pair(ballots, criterion, basis)
+    largest = nlargest(MOST_PAIRS, pairs, key=lambda pair: sum(pairs[pair].tally.values()))
+    return PeoplesAgreement(
+        criterion=criterion,
+        basis=basis,
+        overall=overall,
+        against_rest=[(name, rest[person_id]) for person_id, name in names.items() if person_id in rest],
+        pairs=[(names[first], names[second], pairs[first, second]) for first, second in sorted(largest)],
+        pair_count=len(pairs),
+    )
+
+
+def _ballots(db: Database, criterion: Criterion, criterion_id: int, basis: GoldBasis) -> Counter[Ballot]:
+    places: dict[str | None, int] = {label: place for place, label in enumerate(criterion.labels)}
+    ballots: Counter[Ballot] = Counter()
+    for item_ids in labels.in_batches(gold.ids_with_several_votes(db, criterion_id, basis)):
+        for history in labels.histories(db, item_ids).values():
+            votes = standing_labels(history[criterion_id], basis).values()
+            ballots[tuple((vote.person_id, places[vote.label]) for vote in votes if vote.label in places)] += 1
+    return ballots

@@ -1,0 +1,1 @@
+"""Bring items and ratings in, and take them out."""

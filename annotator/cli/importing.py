@@ -1,0 +1,111 @@
+"""`annotator init` and `annotator import`."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from annotator.cli.shared import json_option, print_json, say, warn, with_task
+from annotator.domain.errors import listed
+from annotator.domain.task import DataFile
+from annotator.domain.text import counted
+
+if TYPE_CHECKING:
+    from annotator.actions.project import OpenTask
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_encoding_option = click.option("--encoding", help="The file's encoding, if it is not UTF-8, UTF-16 or Windows-1252.")
+_sheet_option = click.option("--sheet", help="The sheet of a workbook that has several.")
+
+
+@click.command()
+@click.argument("file", type=_FILE)
+@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Default: FILE with .yaml.")
+@click.option("--id", "id_field", default="", metavar="COLUMN", help="The column that identifies an item.")
+@click.option("--field", "fields", multiple=True, metavar="COLUMN", help="A column to show. Can be repeated.")
+@click.option("--question", default="", help="What to ask about each item.")
+@click.option("--labels", default="", metavar="A,B", help="The answers to choose from.")
+@_encoding_option
+@_sheet_option
+@json_option
+def init(
+    file: Path,
+    output: Path | None,
+    id_field: str,
+    fields: Sequence[str],
+    question: str,
+    labels: str,
+    encoding: str | None,
+    sheet: str | None,
+    as_json: bool,
+) -> None:
+    """Write a commented task config for a data file. What is not given is guessed from its columns."""
+    from annotator.actions.new_task import write_config
+    from annotator.files.config.draft import amend, draft_task
+
+    source, target = DataFile(path=file, encoding=encoding, sheet=sheet), output or file.with_suffix(".yaml")
+    draft = amend(*draft_task(source), id_field=id_field, fields=fields, labels=labels, question=question)
+    _, count = write_config(draft, source, target, warn)
+    if as_json:
+        print_json({"config": str(target), "items": count, **asdict(draft)})
+        return
+    say(f"Wrote {target}: {counted(count, 'item')}, shown by {listed(draft.fields)}, labelled {listed(draft.labels)}.")
+    if draft.raters:
+        columns = [part for name in draft.raters for part in ("--column", f"{name}=rater")]
+        say(f"If {listed(draft.raters)} hold people's labels, bring them in with:")
+        say("  " + shlex.join(["annotator", "import", "labels", str(target), str(file), *columns]))
+    say(f"Put your own question and labels in it, then serve it with:\n  annotator start {shlex.quote(str(target))}")
+
+
+@click.command("import")
+@click.argument("kind", type=click.Choice(["items", "labels", "verdicts", "potato"]))
+@with_task
+@click.argument("file", type=_FILE, required=False)
+@click.option("--scheme", "schemes", multiple=True, metavar="S", help="The file's scheme, or the only one to take.")
+@click.option("--column", "columns", multiple=True, metavar="NAME=ROLE", help="What a column holds. Can be repeated.")
+@click.option("--as", "rater", metavar="NAME", help="The annotator or judge, where the file names none.")
+@_encoding_option
+@_sheet_option
+@json_option
+def import_(
+    task: "OpenTask",
+    kind: str,
+    file: Path | None,
+    schemes: Sequence[str],
+    columns: list[str],
+    rater: str | None,
+    encoding: str | None,
+    sheet: str | None,
+    as_json: bool,
+) -> None:
+    """Take in a file, or a Potato project's output, all or nothing. Doing it twice changes nothing.
+
+    \b
+    Labels:   item_id, annotator, scheme, label; optionally basis, comment.
+    Verdicts: item_id, judge, scheme, label; optionally confidence,
+              reasoning, probabilities, score, order.
+    Or wide:  item_id, and a column of labels for each rater.
+
+    A ROLE is one of those names, or `rater`, `rater:SCHEME`, `label:SCHEME` or `ignore`.
+    """
+    from annotator.actions.transfer.importing import column_roles, import_file
+    from annotator.actions.transfer.potato import import_potato
+    from annotator.files.layout import Wishes
+
+    if (kind == "potato") == bool(file):
+        raise click.UsageError("Potato's files are found through the config." if file else "Missing argument 'FILE'.")
+    if file:
+        wishes = Wishes(roles=column_roles(columns), schemes=schemes, rater=rater)
+        imported = import_file(task, kind, DataFile(path=file, encoding=encoding, sheet=sheet), wishes)
+    else:
+        imported = import_potato(task)
+    for note in imported.notes:
+        warn(note)
+    if as_json:
+        print_json(asdict(imported))
+    else:
+        by = f" by {listed(imported.raters)}" if imported.raters else ""
+        say(f"Read {counted(imported.read, kind[:-1] if file else 'rating')}{by}; {imported.added:,} new.")

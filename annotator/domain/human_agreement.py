@@ -1,0 +1,97 @@
+"""How far people agree with each other on one criterion."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import NamedTuple
+
+from annotator.domain.agreement import ENOUGH_ITEMS, Agreement
+from annotator.domain.alpha import DRAWS, Coincidences, Metric
+from annotator.domain.criterion import Criterion
+from annotator.domain.gold import GoldRule, Pattern
+from annotator.domain.kappa import kappa, kappa_interval
+from annotator.domain.rating import GoldBasis
+
+# One item's votes: each person, and the place of their label on the scale.
+Ballot = tuple[tuple[int, int], ...]
+_Pairs = Counter[tuple[str, str]]
+
+
+class Estimate(NamedTuple):
+    value: float
+    interval: tuple[float, float] | None
+    n: int
+
+    @property
+    def too_few(self) -> bool:
+        return self.n < ENOUGH_ITEMS
+
+
+@dataclass(frozen=True, kw_only=True)
+class HumanAgreement:
+    criterion: Criterion
+    rule: GoldRule
+    patterns: Mapping[Pattern, int]  # how many items have each
+
+    @property
+    def metric(self) -> Metric:
+        return "ordinal" if self.criterion.ordered else "nominal"
+
+    @cached_property
+    def coincidences(self) -> Coincidences:
+        return Coincidences(self.patterns, len(self.rule.labels))
+
+    @cached_property
+    def alpha(self) -> Estimate | None:
+        value = self.coincidences.alpha(self.metric)
+        return None if value is None else Estimate(value, self.coincidences.interval(self.metric), self.coincidences.n)
+
+    @cached_property
+    def ceiling(self) -> Estimate | None:
+        """One person against the gold of the others: a person graded just as a judge is."""
+        table = [[0.0] * len(self.rule.labels) for _ in self.rule.labels]
+        n = 0
+        for pattern, items in self.patterns.items():
+            graded = [(gold_of_rest(pattern, place, self.rule), place, votes) for place, votes in pattern]
+            compared = [(gold, place, votes) for gold, place, votes in graded if gold is not None]
+            n += items if compared else 0
+            # An item's votes share one item's weight, since they are not independent.
+            for gold, place, votes in compared:
+                table[gold][place] += items * votes / sum(each for *_, each in compared)
+        frozen = tuple(map(tuple, table))
+        value = kappa(frozen, self.criterion.weighting)
+        return None if value is None else Estimate(value, kappa_interval(frozen, self.criterion.weighting, DRAWS), n)
+
+
+def gold_of_rest(pattern: Pattern, own_place: int, rule: GoldRule) -> int | None:
+    rest = tuple((place, left) for place, votes in pattern if (left := votes - (place == own_place)))
+    return rule.winner(rest) if rest else None
+
+
+def against_the_rest(
+    ballots: Mapping[Ballot, int], criterion: Criterion, rule: GoldRule, basis: GoldBasis
+) -> dict[int, Agreement]:
+    tallies: dict[int, _Pairs] = defaultdict(Counter)
+    for ballot, items in ballots.items():
+        pattern = tuple(Counter(place for _, place in ballot).items())
+        golds = {place: gold_of_rest(pattern, place, rule) for place, _ in pattern}
+        for person_id, place in ballot:
+            if (gold := golds[place]) is not None:
+                tallies[person_id][rule.labels[gold], rule.labels[place]] += items
+    return {
+        key: Agreement(criterion=criterion, basis=basis, tally=tally, draws=DRAWS) for key, tally in tallies.items()
+    }
+
+
+def pair_by_pair(
+    ballots: Mapping[Ballot, int], criterion: Criterion, basis: GoldBasis
+) -> dict[tuple[int, int], Agreement]:
+    tallies: dict[tuple[int, int], _Pairs] = defaultdict(Counter)
+    for ballot, items in ballots.items():
+        for (first, place), (second, other_place) in combinations(sorted(ballot), 2):
+            tallies[first, second][criterion.labels[place], criterion.labels[other_place]] += items
+    return {
+        key: Agreement(criterion=criterion, basis=basis, tally=tally, draws=DRAWS) for key, tally in tallies.items()
+    }

@@ -1,0 +1,83 @@
+"""Write a commented config for a new task."""
+
+import os
+from pathlib import Path
+
+import yaml
+
+from annotator.domain.task import ROW_NUMBER, DataFile
+from annotator.files.config.draft import Draft
+
+_TEMPLATE = """\
+annotation_task_name: {title}
+task_dir: .
+output_annotation_dir: annotation_output   # labels and verdicts are kept here
+
+data_files:
+  - {file}
+item_properties:
+  id_key: {id_field}{id_comment}
+  fields: {fields}   # what people and the judge see
+  # Kept for exports, but not shown: {hidden}
+
+# annotation_instructions: |
+#   Markdown, shown above every item.
+
+annotation_schemes:
+  - annotation_type: {kind}
+    name: {scheme}
+    description: {question}
+    {options}
+
+assignment_strategy: random   # so that the first labels are a fair sample; or fixed_order, least_annotated, triage
+# num_annotators_per_item: 2    # unset: everyone labels every item
+# max_annotations_per_user: 200
+require_password: {passwords}
+
+ai_support:
+  enabled: true
+  endpoint_type: ollama
+  ai_config:
+    # model: llama3.2   # unset: the first model that your Ollama has
+    temperature: 0
+
+judge_alignment:
+  enabled: true
+  schemas:
+    {scheme}:
+      rubric: {question}   # say here what decides the label
+  inline:
+    enabled: true
+    reveal: after   # people see the verdict only once they have chosen, so that their labels are their own
+"""
+
+
+def config_text(draft: Draft, file: DataFile, folder: Path, *, passwords: bool) -> str:
+    path = Path(os.path.relpath(file.path.resolve(), folder.resolve())).as_posix()
+    details = {name: value for name, value in (("encoding", file.encoding), ("sheet", file.sheet)) if value}
+    options = f"size: {len(draft.labels)}" if draft.is_scale else f"labels: {_flow(list(draft.labels))}"
+    numbered = "   # items are known by their rows' numbers, so add new ones only at the end"
+    return _TEMPLATE.format(
+        title=_flow(draft.title),
+        file=_flow({"path": path, **details} if details else path),
+        id_field=_flow(draft.id_field),
+        id_comment=numbered if draft.id_field == ROW_NUMBER else "",
+        fields=_flow(list(draft.fields)),
+        hidden=_flow(list(draft.hidden)),
+        kind="likert" if draft.is_scale else "radio",
+        scheme=draft.scheme,
+        question=_flow(draft.question),
+        options=options + (f"\n    pair: {_flow(draft.pair)}" if draft.pair else ""),
+        passwords=_flow(passwords),
+    )
+
+
+def _flow(value: object) -> str:
+    """The value as YAML on one line."""
+    for style in (None, '"'):
+        text = yaml.safe_dump(
+            [value], default_flow_style=True, default_style=style, allow_unicode=True, width=2**30, sort_keys=False
+        )
+        if len(text.splitlines()) == 1:
+            break
+    return text.strip()[1:-1]

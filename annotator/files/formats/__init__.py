@@ -1,0 +1,1 @@
+"""One reader for each kind of file. All give the same records."""

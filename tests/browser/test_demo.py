@@ -1,0 +1,18 @@
+from playwright.sync_api import expect
+
+
+def test_the_demo_opens_on_two_versions_and_offers_the_baseline_without_a_model(tmp_path, serve, visit):
+    server = serve("demo", "--data-dir", tmp_path / "demo", key_file=tmp_path / "demo" / "admin_api_key.txt")
+    report = server.api().get("/admin/judge-alignment").json()
+    assert [version["n"] + version["failed"] for version in report["prompt_versions"]] == [120] * 4
+    assert all(version["rubric"] for version in report["prompt_versions"])
+
+    tone = visit(server, server.admin_link).locator("#scheme-2")
+    expect(tone.locator(".chart circle")).to_have_count(2)
+    expect(tone.locator(".run")).to_contain_text("ollama pull")
+    tone.get_by_role("button", name="Run").click()
+    expect(tone.locator(".remarks")).to_contain_text("The baseline does not read the rubric")
+
+    server.kill()
+    server.start()
+    assert server.api().get("/admin/judge-alignment").json()["per_schema"]["tone"]["model"] == "builtin/baseline"
