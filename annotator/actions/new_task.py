@@ -44,7 +44,7 @@ def add_task(project: Project, draft: Draft, upload: DataFile) -> OpenTask:
     check_labels(draft, upload)
     folder = project.store.path.with_name(ADDED_TASKS)
     with _adding:
-        taken = {*tasks.task_names(project.store.db), *(file.stem for file in folder.glob("*"))}
+        taken = {*tasks.digests_by_name(project.store.db), *(file.stem for file in folder.glob("*"))}
         stem = re.sub(r"\W+", "_", draft.title.lower())[:50].strip("_") or "task"
         name = next(each for each in chain([stem], (f"{stem}_{number}" for number in count(2))) if each not in taken)
         file = replace(upload, path=folder / f"{name}{upload.suffix}")

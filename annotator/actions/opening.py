@@ -13,7 +13,7 @@ from annotator.actions.transfer.rating_intake import finish_interrupted_import
 from annotator.domain.errors import BadInput, NotFound, listed, quoted
 from annotator.domain.task import Hosting, Task
 from annotator.domain.text import counted
-from annotator.files.config.load import load_tasks
+from annotator.files.config.load import load_tasks, neighbours
 from annotator.files.items import fingerprint, read_items
 from annotator.files.text_file import encoding_note
 from annotator.outbound.providers import find_connection
@@ -73,6 +73,9 @@ def open_task(project: Project, config: Task, names: Collection[str], notify: No
     """`names` are those of all the project's tasks."""
     store = project.store
     files = fingerprint(config)
+    stored, beside = tasks.digests_by_name(store.db), neighbours(config)
+    # A copy of a config, with its title and its data, is the same task. One with other data is not.
+    names = {*names, *(name for name in beside if stored.get(name) != files)}
     known_id = tasks.find_task(store.db, config.name, config.title, names)
     files_changed = known_id is None or files is None or files != tasks.files_digest(store.db, known_id)
     if files_changed:
@@ -93,7 +96,7 @@ def open_task(project: Project, config: Task, names: Collection[str], notify: No
             tasks.record_files(db, task_id, files, config.fields)
         follow_config(db, task)
     order_queue(store, task_id)
-    if known_id is None and (others := [name for name in tasks.task_names(store.db) if name not in names]):
+    if known_id is None and (others := [name for name in stored if name not in names | beside]):
         notify(
             f"{config.name} is a new task in {store.path}, which also holds {listed(others)}. "
             "If it is one of those renamed, give its file the earlier name again."

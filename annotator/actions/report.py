@@ -168,7 +168,7 @@ def _criterion_report(
     unknown_verdicts: Counter[str] = Counter()
     for (_, judged), count in agreement.tally.items():
         if count and judged not in criterion.labels:
-            unknown_verdicts[judged] += count
+            unknown_verdicts[judged] += round(count)
     return CriterionReport(
         criterion=criterion,
         version=version,

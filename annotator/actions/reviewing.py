@@ -61,8 +61,8 @@ def count_rows(part: CriterionReport, selection: Selection) -> int:
     if selection.failures:
         return part.failed
     if selection.gold is not None:
-        return part.agreement.tally.get((selection.gold, selection.judged or ""), 0)
-    return part.agreement.n - part.agreement.agreed
+        return round(part.agreement.tally.get((selection.gold, selection.judged or ""), 0))
+    return part.agreement.n - round(part.agreement.agreed)
 
 
 def ratings_of(task: OpenTask, reader: Person | None, item: Item) -> tuple[list[Ratings], list[visits.Remark]]:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from annotator.domain.criterion import Criterion, Weighting
-from annotator.domain.kappa import DRAWS, band, kappa, kappa_interval
+from annotator.domain.kappa import DRAWS, Table, band, kappa, kappa_interval
 from annotator.domain.rating import GoldBasis
 
 ENOUGH_ITEMS = 30
 
-# How many items have each (gold label, judge's label).
-Tally = Mapping[tuple[str, str], int]
+# How many items have each (gold label, rater's label). An item whose gold is shared counts in parts.
+Tally = Mapping[tuple[str, str], float]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,16 +22,16 @@ class Agreement:
     draws: int = DRAWS
 
     @cached_property
-    def table(self) -> tuple[tuple[int, ...], ...]:
+    def table(self) -> Table:
         labels = self.criterion.labels
         return tuple(tuple(self.tally.get((gold, judged), 0) for judged in labels) for gold in labels)
 
     @cached_property
     def n(self) -> int:
-        return sum(map(sum, self.table))
+        return round(sum(map(sum, self.table)))
 
     @property
-    def agreed(self) -> int:
+    def agreed(self) -> float:
         return sum(row[index] for index, row in enumerate(self.table))
 
     @property

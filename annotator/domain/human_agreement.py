@@ -16,7 +16,7 @@ from annotator.domain.rating import GoldBasis
 
 # One item's votes: each person, and the place of their label on the scale.
 Ballot = tuple[tuple[int, int], ...]
-_Pairs = Counter[tuple[str, str]]
+_Pairs = dict[tuple[str, str], float]
 
 
 class Estimate(NamedTuple):
@@ -52,34 +52,37 @@ class HumanAgreement:
     def ceiling(self) -> Estimate | None:
         """One person against the gold of the others: a person graded just as a judge is."""
         table = [[0.0] * len(self.rule.labels) for _ in self.rule.labels]
-        n = 0
         for pattern, items in self.patterns.items():
-            graded = [(gold_of_rest(pattern, place, self.rule), place, votes) for place, votes in pattern]
-            compared = [(gold, place, votes) for gold, place, votes in graded if gold is not None]
-            n += items if compared else 0
-            # An item's votes share one item's weight, since they are not independent.
-            for gold, place, votes in compared:
-                table[gold][place] += items * votes / sum(each for *_, each in compared)
-        frozen = tuple(map(tuple, table))
+            total = sum(votes for _, votes in pattern)
+            for place, votes in pattern:
+                # An item's votes share one item's weight, since they are not independent.
+                for gold, share in _gold_of_rest(pattern, place, self.rule).items():
+                    table[gold][place] += share * items * votes / total
+        frozen, n = tuple(map(tuple, table)), self.coincidences.n
         value = kappa(frozen, self.criterion.weighting)
         return None if value is None else Estimate(value, kappa_interval(frozen, self.criterion.weighting, DRAWS), n)
 
 
-def gold_of_rest(pattern: Pattern, own_place: int, rule: GoldRule) -> int | None:
+def _gold_of_rest(pattern: Pattern, own_place: int, rule: GoldRule) -> dict[int, float]:
+    """Labels that are tied share it. Leaving ties out would grade people on the easy items alone."""
     rest = tuple((place, left) for place, votes in pattern if (left := votes - (place == own_place)))
-    return rule.winner(rest) if rest else None
+    if not rest:
+        return {}
+    winner, most = rule.winner(rest), max(votes for _, votes in rest)
+    places = [place for place, votes in rest if votes == most] if winner is None else [winner]
+    return dict.fromkeys(places, 1 / len(places))
 
 
 def against_the_rest(
     ballots: Mapping[Ballot, int], criterion: Criterion, rule: GoldRule, basis: GoldBasis
 ) -> dict[int, Agreement]:
-    tallies: dict[int, _Pairs] = defaultdict(Counter)
+    tallies: dict[int, _Pairs] = defaultdict(lambda: defaultdict(int))
     for ballot, items in ballots.items():
         pattern = tuple(Counter(place for _, place in ballot).items())
-        golds = {place: gold_of_rest(pattern, place, rule) for place, _ in pattern}
+        golds = {place: _gold_of_rest(pattern, place, rule) for place, _ in pattern}
         for person_id, place in ballot:
-            if (gold := golds[place]) is not None:
-                tallies[person_id][rule.labels[gold], rule.labels[place]] += items
+            for gold, share in golds[place].items():
+                tallies[person_id][rule.labels[gold], rule.labels[place]] += share * items
     return {
         key: Agreement(criterion=criterion, basis=basis, tally=tally, draws=DRAWS) for key, tally in tallies.items()
     }
@@ -88,7 +91,7 @@ def against_the_rest(
 def pair_by_pair(
     ballots: Mapping[Ballot, int], criterion: Criterion, basis: GoldBasis
 ) -> dict[tuple[int, int], Agreement]:
-    tallies: dict[tuple[int, int], _Pairs] = defaultdict(Counter)
+    tallies: dict[tuple[int, int], _Pairs] = defaultdict(lambda: defaultdict(int))
     for ballot, items in ballots.items():
         for (first, place), (second, other_place) in combinations(sorted(ballot), 2):
             tallies[first, second][criterion.labels[place], criterion.labels[other_place]] += items

@@ -29,7 +29,7 @@ def kappa(table: Table, weighting: Weighting = "unweighted") -> float | None:
     """None with fewer than two pairs, or when both sides give one and the same label throughout."""
     counts = np.array(table, dtype=float)
     total = counts.sum()
-    if total < 2 or counts.diagonal().max() == total:
+    if round(total) < 2 or counts.diagonal().max() == total:
         return None
     return float(_kappas(counts[np.newaxis], weighting)[0])
 

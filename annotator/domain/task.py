@@ -106,6 +106,7 @@ class Access:
 @dataclass(frozen=True, kw_only=True)
 class Task:
     name: str
+    path: Path  # of its config
     title: str
     description: str
     instructions: str

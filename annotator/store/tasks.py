@@ -30,8 +30,9 @@ def save_task(db: Database, name: str, title: str, other_names: Collection[str])
     return int(added.fetchone()[0])
 
 
-def task_names(db: Database) -> list[str]:
-    return [name for (name,) in db.execute("SELECT name FROM tasks ORDER BY id")]
+def digests_by_name(db: Database) -> dict[str, str | None]:
+    """Of each task's data files."""
+    return dict(db.execute("SELECT name, files_digest FROM tasks ORDER BY id"))
 
 
 def find_or_add_criterion(db: Database, task_id: int, name: str) -> int:

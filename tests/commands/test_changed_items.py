@@ -52,3 +52,15 @@ def test_a_broken_file_loses_nothing(task):
 def test_a_renamed_config_keeps_its_labels(task):
     task.path = task.path.rename(task.folder / "renamed.yaml")
     assert counts(task) == (3, 0, 0)
+
+
+def test_a_copied_config_is_the_same_task_only_with_the_same_data(task):
+    original = task.path
+    task.path = task.folder / "copy.yaml"
+    task.configure(data_files=[task.write_csv("other.csv", ["id", "text"], [("i1", "one")]).name])
+    assert counts(task) == (0, 0, 0)
+    task.path = task.folder / "variant.yaml"
+    task.configure(data_files=["items.jsonl"])
+    assert counts(task) == (3, 0, 0)
+    task.path = original
+    assert counts(task) == (3, 0, 0)

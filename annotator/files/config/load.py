@@ -34,6 +34,11 @@ def load_tasks(path: Path, warnings: list[str]) -> list[Task]:
     return list(tasks.values())
 
 
+def neighbours(task: Task) -> set[str]:
+    """The names of the configs in this one's folder."""
+    return {file.stem for file in task.path.parent.glob("*") if file.suffix in _SUFFIXES}
+
+
 def _load_task(document: Document, warnings: list[str]) -> Task:
     _expand(document)
     set_aside_unsupported(document, warnings)
@@ -51,6 +56,7 @@ def _load_task(document: Document, warnings: list[str]) -> Task:
         )
     return Task(
         name=document.path.stem,
+        path=document.path,
         title=config.annotation_task_name,
         description=config.annotation_task_description,
         instructions=config.annotation_instructions,

@@ -14,7 +14,7 @@ from annotator.web.context import current_task, prefers_html, signed_in
 from annotator.web.guards import open_to
 
 blueprint = Blueprint("report", __name__, url_prefix="/admin")
-_DISAGREEMENTS_SHOWN = 10
+_DISAGREEMENTS_SHOWN = 5
 
 
 @blueprint.get("/judge-alignment")
