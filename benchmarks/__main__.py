@@ -24,7 +24,7 @@ def main(sizes: tuple[int, ...]) -> None:
     click.echo("| | " + " | ".join(f"{size:,} items" for size in sizes) + " |")
     click.echo("|---" * (len(sizes) + 1) + "|")
     for name in columns[0]:
-        click.echo(f"| {name} | " + " | ".join(column[name] for column in columns) + " |")
+        click.echo(f"| {name} | " + " | ".join(str(column[name]) for column in columns) + " |")
 
 
 main()

@@ -42,7 +42,7 @@ class Annotator:
             address = waiting.pop()
             response = self._session.get(address)
             sizes[address] = len(response.content)
-            imports = (urljoin(address, path) for path in re.findall(r'from "(\.[^"]+)"', response.text))
+            imports = (urljoin(address, path) for path in re.findall(r'(?:from|import) "(\.[^"]+)"', response.text))
             waiting += [each for each in imports if each not in sizes]
         return len(self._page.encode()) + sum(sizes.values()), 1 + len(sizes)
 

@@ -20,6 +20,7 @@ ANNOTATOR = [sys.executable, str(Path(__file__).parent.parent / "run.py")]
 LABELS = ("good", "bad")
 _CONFIG = """\
 annotation_task_name: Benchmark
+task_dir: .
 output_annotation_dir: out
 data_files: [items.jsonl]
 item_properties: {id_key: id, text_key: text}
@@ -34,6 +35,9 @@ judge_alignment:
 class Cost:
     seconds: float
     megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
 @dataclass(frozen=True)
@@ -71,9 +75,16 @@ def write_task(folder: Path, size: int) -> Path:
     return folder / "task.yaml"
 
 
+def write_empty_task(folder: Path, name: str) -> Path:
+    """With a state of its own."""
+    config = folder / f"{name}.yaml"
+    config.write_text(_CONFIG.replace("[items.jsonl]", "[]").replace(": out", f": out-{name}"))
+    return config
+
+
 def command(*arguments: object) -> Cost:
     started = time.perf_counter()
-    process = subprocess.Popen([*ANNOTATOR, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    process = subprocess.Popen([*ANNOTATOR, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"annotator {arguments} failed")

@@ -1,5 +1,6 @@
 """The `annotator` command."""
 
+import io
 import sys
 from typing import Any
 
@@ -12,6 +13,9 @@ from annotator.domain.errors import AnnotatorError, BadInput
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # A pipe on Windows cannot carry κ.
+            sys.stdout.reconfigure(errors="backslashreplace")
         as_json = "--json" in ctx.args
         try:
             return super().invoke(ctx)

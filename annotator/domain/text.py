@@ -6,8 +6,8 @@ from hashlib import sha256
 
 
 def folded(text: str) -> str:
-    """The form in which names compare equal: letter case, spacing and Unicode composition aside."""
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    """The form in which names compare equal: letter case, spacing, width and composition aside."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def storable(text: str) -> str:

@@ -12,7 +12,7 @@ from annotator.domain.person import clean_name
 from annotator.domain.rating import Basis, Order, Verdict
 from annotator.domain.task import DataFile, Task
 from annotator.domain.text import storable
-from annotator.files.formats.record import Columns, cell_text
+from annotator.files.formats.record import Columns, cell_text, means_nothing
 from annotator.files.layout import RATER_COLUMN, Kind, Layout
 from annotator.files.records import read_records
 from annotator.files.writing import unguarded
@@ -43,20 +43,18 @@ def read_ratings(task: Task, kind: Kind, file: DataFile, layout: Layout, only: C
     # The same few schemes, names and labels come again and again.
     criterion_of = lru_cache(_REMEMBERED)(partial(_criterion, task, only))
     name_of = lru_cache(_REMEMBERED)(clean_name if kind == "labels" else _judge_name)
-    label_of = lru_cache(_REMEMBERED)(
-        lambda scheme, text: task.criterion(scheme).read_label(text, by_person=kind == "labels")
-    )
+    label_of = lru_cache(_REMEMBERED)(lambda scheme, text: _label(task.criterion(scheme), text, kind))
     text_of: Callable[[Any], str] = _spreadsheet_text if file.suffix in (".csv", ".tsv") else _text
+    empty_is_failure = kind == "verdicts" and not layout.is_wide
     for number, (line, values) in enumerate(read_records(file, columns), start=1):
         cells = {role: text_of(values[name]) for role, name in by_role.items() if name in values}
         for column in layout.labels:
             text = text_of(values.get(column.name))
-            # An empty verdict is a failure only where it has a row of its own.
-            if not text and (kind == "labels" or layout.is_wide):
+            if not text and not empty_is_failure:
                 continue
             try:
-                if criterion := criterion_of(column.scheme or cells.get("scheme", "")):
-                    label = label_of(criterion.name, text) if text else None
+                criterion = criterion_of(column.scheme or cells.get("scheme", ""))
+                if criterion and ((label := label_of(criterion.name, text)) or empty_is_failure):
                     yield RatingRow(
                         line,
                         cells["item_id"] if key_column else str(number),
@@ -88,6 +86,13 @@ def _criterion(task: Task, only: Collection[str], text: str) -> Criterion | None
             "Correct the name, or pick the schemes to import with --scheme."
         )
     return task.criterion(name)
+
+
+def _label(criterion: Criterion, text: str, kind: Kind) -> str | None:
+    # Where N/A is one of the labels, NA could be that or nothing.
+    if not text or (means_nothing(text) and not any(map(means_nothing, criterion.answers))):
+        return None
+    return criterion.read_label(text, by_person=kind == "labels")
 
 
 def _judge_name(text: str) -> str:
@@ -122,7 +127,7 @@ def _one_of(cells: _Cells, column: str, allowed: tuple[str, ...]) -> Any:
 
 
 def _number(text: str, column: str) -> float | None:
-    if not text:
+    if means_nothing(text):
         return None
     try:
         number = float(text.removesuffix("%").replace(",", "."))
@@ -141,7 +146,7 @@ def _share(text: str, column: str) -> float | None:
 
 
 def _probabilities(criterion: Criterion, text: str) -> dict[str, float] | None:
-    if not text:
+    if means_nothing(text):
         return None
     try:
         pairs = json.loads(text).items()

@@ -19,6 +19,7 @@ def load(task, text, *arguments, kind="labels", name="a.csv", exit_code=0):
         ("Round 1;;;\n\nID;Text;ann1;ann2\ni1;good;Good;BAD \ni2;x;;good\n", ()),
         ("id,scheme,ann1,ann2,notes\ni1,quality,good,bad,hard one\ni2,quality,,good,\n", ()),
         ("id,quality_ann1,ann2 (Quality)\ni1,good,bad\ni2,,good\n", ()),
+        ('"","id","ann1","ann2"\n"1","i1","good","bad"\n"2","i2",NA,"good"\n', ()),
         ("id,rater,label\ni1,ann1,good\ni1,ann2,bad\ni2,ann2,good\n", ()),
         ("id,annotator,quality\ni1,ann1,good\ni1,ann2,bad\ni2,ann2,good\n", ()),
         (

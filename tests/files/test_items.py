@@ -36,6 +36,7 @@ def use(task, name, content):
         ("a.jsonl", ("\n" + LINES).replace("\n", "\r\n").encode("utf-8-sig")),
         ("a.jsonl", LINES.replace('"1"', "1.0").replace('"id"', '"ID"')),
         ("a.json", LINES),
+        ("a.jsonl", json.dumps(CLEAN, indent=2)),
         ("a.json", json.dumps(CLEAN, indent=2)),
     ],
 )
@@ -60,6 +61,7 @@ def test_ids_keep_their_digits(task):
     ("name", "content", "words"),
     [
         ("a.csv", "id,text\na1,x\nb,y\na1,z\n", "line 2 and line 4: both have the id 'a1'"),
+        ("a.csv", "id,text\n1,first line\nsecond line\n", "line 3: one cell"),
         ("a.csv", "id,text\n,x\n", "line 2: id is empty"),
         ("a.csv", "id,text\n1,a,b\n", "line 2: 3 cells"),
         ("a.csv", 'id,text\n1,"never closed\n2,b\n', "line 2: this row cannot be read"),

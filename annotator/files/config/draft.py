@@ -9,7 +9,7 @@ from annotator.domain.criterion import match_label
 from annotator.domain.errors import BadInput, listed, quoted
 from annotator.domain.item import paired_fields
 from annotator.domain.task import ROW_NUMBER, DataFile
-from annotator.files.formats.record import Columns, cell_text, column_form
+from annotator.files.formats.record import Columns, cell_text, column_form, means_nothing
 from annotator.files.records import read_records
 from annotator.files.survey import Column, Survey, survey
 
@@ -99,7 +99,7 @@ def check_labels(draft: Draft, file: DataFile) -> None:
     for line, values in read_records(file, Columns(optional=draft.raters)) if draft.raters else ():
         for name in draft.raters:
             text = cell_text(values.get(name))
-            if text and not match_label(text, tuple(draft.labels)):
+            if not means_nothing(text) and not match_label(text, tuple(draft.labels)):
                 raise BadInput(
                     f"{file}, line {line}, column {quoted(name)}: {quoted(text)} is not one of the labels "
                     f"({listed(draft.labels)}). Add it to them, or correct the file."
@@ -131,6 +131,7 @@ def _ratings(columns: dict[str, Column]) -> tuple[list[str], list[str]]:
         and max(map(len, column.values)) <= _LONGEST_LABEL
         and not _NO_RATINGS.search(column_form(name))
     }
+    spellings = {name: labels for name, labels in spellings.items() if labels}
     groups = [
         [other for other, theirs in spellings.items() if 2 * len(_shared(own, theirs)) >= len(theirs)]
         for own in spellings.values()
@@ -148,7 +149,7 @@ def _spellings(values: Counter[str]) -> list[str]:
     """The commonest spelling of each label."""
     labels: list[str] = []
     for text, _ in values.most_common():
-        if not match_label(text, tuple(labels)):
+        if not means_nothing(text) and not match_label(text, tuple(labels)):
             labels.append(text)
     return sorted(labels, key=str.casefold)
 

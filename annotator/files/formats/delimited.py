@@ -38,9 +38,15 @@ def _sample(lines: Iterable[str], delimiter: str) -> list[Row]:
 
 def _rows(file: DataFile, lines: Iterable[str], delimiter: str, first_line: int) -> Iterator[Row]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = first_line
+    line, width = first_line, 0
     try:
         for cells in reader:
+            width = width or len(cells)
+            if len(cells) == 1 < width and cells[0].strip():
+                raise BadInput(
+                    f"{file}, line {line}: one cell, but the header has {width}. Take it out if it is a note, or put "
+                    "quotes around text that runs over several lines."
+                )
             yield line, cells
             line = first_line + reader.line_num
     except csv.Error as error:

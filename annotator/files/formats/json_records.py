@@ -21,7 +21,10 @@ def read_json(file: DataFile, columns: Columns) -> Iterator[Record]:
     keys: list[str] | None = None
     names: list[str] = []
     with open_text(file) as text:
-        for line, value in _document(file, text) if file.suffix == ".json" else _lines(file, text):
+        start = text.tell()
+        is_array = text.read(100).lstrip().startswith("[")
+        text.seek(start)
+        for line, value in _document(file, text) if is_array or file.suffix == ".json" else _lines(file, text):
             if not isinstance(value, dict):
                 raise BadInput(f"{file}, line {line}: a record must be a JSON object, in {{braces}}.")
             if _is_too_deep(value):

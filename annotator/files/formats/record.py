@@ -57,6 +57,11 @@ def column_form(name: str) -> str:
     return folded(name.replace("_", " ").replace("-", " "))
 
 
+def means_nothing(text: str) -> bool:
+    """How R, pandas, SQL and spreadsheets write an empty cell."""
+    return text.lower() in ("", "na", "n/a", "#n/a", "nan", "null")
+
+
 def cell_text(value: Any) -> str:
     """A value as it would stand in a spreadsheet's cell."""
     if isinstance(value, str):
