@@ -38,6 +38,7 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.path = folder / FILE_NAME
         self._thread = threading.local()
+        self._idle: list[Database] = []
         # Threads queue here, which is fairer and quicker than SQLite's sleeping and retrying.
         self._writer = threading.Lock()
         try:
@@ -62,15 +63,24 @@ class Store:
     @property
     def db(self) -> Database:
         if not hasattr(self._thread, "db"):
-            self._thread.db = self.connect()
+            try:
+                self._thread.db = self._idle.pop()
+            except IndexError:
+                self._thread.db = self.connect()
         db: Database = self._thread.db
         return db
 
+    def release(self) -> None:
+        """Let the next thread have this one's connection, so that a few warm ones serve a pool of many threads."""
+        if db := vars(self._thread).pop("db", None):
+            self._idle.append(db)
+
     def connect(self) -> Database:
-        connection = sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)
+        # No two threads use one at once.
+        connection = sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
         # FULL: a label that was shown as saved survives a power cut too.
         connection.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;")
-        # Every server thread has a cache of its own, and the system's cache stands behind them all.
+        # Each connection has a cache of its own, and the system's cache stands behind them all.
         connection.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
         return Database(connection, execute_plugins=False)
 

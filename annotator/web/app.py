@@ -53,6 +53,7 @@ def create_app(project: Project, *, public: bool = False, prefix: str = "") -> F
     app.context_processor(template_context)
     app.url_defaults(add_task_to_links)
     app.after_request(_add_headers)
+    app.teardown_appcontext(lambda _: project.store.release())
     for module in (home, sign_in, annotate, adjudicate, report, review, runs, team, people, imports, exports, new_task):
         app.register_blueprint(module.blueprint)
     errors.install(app)
