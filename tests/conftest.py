@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from annotator.outbound import gate, model_client
 from tests.support.scripted_model import ScriptedModel
 from tests.support.server import Server, free_port
 from tests.support.task_folder import TaskFolder
@@ -17,9 +18,12 @@ settings.load_profile("seeded")
 def no_real_providers(monkeypatch):
     """Whatever the developer has set, no test finds a key or a real model server by default."""
     for name in list(os.environ):
-        if name.endswith(("_API_KEY", "_BASE_URL")):
+        if name.endswith(("_API_KEY", "_BASE_URL", "_ENDPOINT", "_TOKEN")) or name.startswith(("AWS_", "GOOGLE_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("OLLAMA_HOST", f"http://127.0.0.1:{free_port()}")
+    # Ports come round again, and what was learnt of one server must not be taken for another's.
+    model_client.client_for.cache_clear()
+    gate.shared_gate.cache_clear()
 
 
 @pytest.fixture

@@ -6,16 +6,19 @@ from typing import cast, get_args
 
 from sqlite_utils import Database
 
+from annotator.actions.judging.spending import Spending, spent_by_version
 from annotator.actions.project import OpenTask
 from annotator.domain.agreement import Agreement, headline
 from annotator.domain.assignment import sample_remark
 from annotator.domain.criterion import Criterion
 from annotator.domain.errors import BadInput, NotFound, listed, quoted
+from annotator.domain.figures import percent
 from annotator.domain.human_agreement import HumanAgreement
 from annotator.domain.kappa import DRAWS
+from annotator.domain.pairs import PositionBias
 from annotator.domain.rating import GoldBasis
 from annotator.domain.text import counted
-from annotator.domain.version import Version
+from annotator.domain.version import NO_PROBABILITIES, Version
 from annotator.store import comparisons, gold, items, labels, stale, tasks, versions
 
 
@@ -25,6 +28,7 @@ class VersionResult:
     agreement: Agreement
     verdicts: int
     failed: int
+    spent: Spending | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +52,26 @@ class CriterionReport:
     unknown_labels: dict[str, int]  # given once, but not in the config now
     unknown_verdicts: dict[str, int]
     history: list[VersionResult]
+    position: PositionBias | None
+    has_confidence: bool
+
+    @property
+    def position_remark(self) -> str | None:
+        if (position := self.position) is None:
+            return (
+                "Position bias is not measured: no item has a verdict in both orders." if self.criterion.pair else None
+            )
+        low, high = map(percent, position.interval)
+        lead = (
+            f"Position bias: the judge favours the {position.favours} answer."
+            if position.favours
+            else "No detectable position bias."
+        )
+        return (
+            f"{lead} {position.consistent:,} of {position.n:,} verdicts ({percent(position.consistency)}, {low} to "
+            f"{high}) are the same in both orders; {position.always_first:,} go to the first both times, "
+            f"and {position.always_second:,} to the second (p = {position.p_value:.2g})."
+        )
 
     @property
     def labelled(self) -> int:
@@ -85,6 +109,8 @@ class CriterionReport:
             f"{counted(self.stale_verdicts, 'verdict')}.",
             unknown and f"Left out with their items, until mapped to a label that the config has: {unknown}.",
             agreement.n and self.sample_remark,
+            self.version and self.position_remark,
+            recipe and recipe.is_fast and not self.has_confidence and NO_PROBABILITIES,
         ]
         return [remark for remark in remarks if isinstance(remark, str) and remark]
 
@@ -165,6 +191,7 @@ def _criterion_report(
     counts = gold.gold_counts(db, criterion_id, agreement.basis)
     unjudged, unlabelled = comparisons.unpaired_counts(db, criterion_id, version_id, agreement.basis)
     examples = len(version.recipe.examples) if version else 0
+    spent = {each.id: used for each, used in spent_by_version(db, task)}
     unknown_verdicts: Counter[str] = Counter()
     for (_, judged), count in agreement.tally.items():
         if count and judged not in criterion.labels:
@@ -188,8 +215,20 @@ def _criterion_report(
         stale_verdicts=stale.stale_verdict_counts(db, task.id).get(version_id or 0, 0),
         unknown_labels=labels.labels_outside(db, criterion_id, criterion.answers),
         unknown_verdicts=dict(unknown_verdicts),
-        history=[_result(db, criterion, each, basis) for each in versions.versions_of(db, criterion_id)],
+        history=[
+            _result(db, criterion, each, basis, spent.get(each.id)) for each in versions.versions_of(db, criterion_id)
+        ],
+        position=_position(db, task, criterion, version_id),
+        has_confidence=comparisons.has_confidence(db, version_id),
     )
+
+
+def _position(db: Database, task: OpenTask, criterion: Criterion, version_id: int | None) -> PositionBias | None:
+    """Without `pair` in the config, imported verdicts' first two labels are taken for the two positions."""
+    shown_in_order = sorted(criterion.pair, key=lambda pair: task.config.fields.index(pair[1]))
+    first, second = [label for label, _ in shown_in_order] or criterion.labels[:2]
+    counts = comparisons.both_orders(db, version_id)
+    return PositionBias.of(counts, first, second) if counts else None
 
 
 def _examples_with_gold(db: Database, task: OpenTask, version: Version | None, basis: GoldBasis) -> int:
@@ -200,7 +239,9 @@ def _examples_with_gold(db: Database, task: OpenTask, version: Version | None, b
     return sum(1 for each in decided if each and each.label is not None)
 
 
-def _result(db: Database, criterion: Criterion, version: Version, basis: GoldBasis | None) -> VersionResult:
+def _result(
+    db: Database, criterion: Criterion, version: Version, basis: GoldBasis | None, spent: Spending | None
+) -> VersionResult:
     by_basis = agreements(db, criterion, version)
     given, failed = comparisons.verdict_counts(db, version.id)
     return VersionResult(
@@ -208,4 +249,5 @@ def _result(db: Database, criterion: Criterion, version: Version, basis: GoldBas
         agreement=by_basis[basis] if basis else headline(by_basis),
         verdicts=given,
         failed=failed,
+        spent=spent,
     )

@@ -1,6 +1,7 @@
 """The report as JSON, in the shape that Potato's has."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any, get_args
 
 from sqlite_utils import Database
@@ -11,6 +12,7 @@ from annotator.domain.agreement import Agreement, Selection
 from annotator.domain.alpha import Metric
 from annotator.domain.human_agreement import Estimate, HumanAgreement
 from annotator.domain.kappa import band
+from annotator.domain.pairs import PositionBias
 from annotator.files.writing import write_json
 from annotator.store import comparisons
 
@@ -85,6 +87,8 @@ def _criterion(db: Database, part: CriterionReport) -> dict[str, Any]:
         **agreement_figures(agreement),
         "prompt_version": version.key if version else None,
         "model": version.judge if version else None,
+        "confidence_kind": version.recipe.confidence_kind if version and part.has_confidence else None,
+        "position": part.position and _position(part.position),
         "failed": part.failed,
         "ties": part.ties,
         **human_figures(part.humans),
@@ -119,6 +123,16 @@ def _criterion(db: Database, part: CriterionReport) -> dict[str, Any]:
     }
 
 
+def _position(position: PositionBias) -> dict[str, Any]:
+    return {
+        **asdict(position),
+        "consistency": _rounded(position.consistency),
+        "consistency_interval": [_rounded(end) for end in position.interval],
+        "p_value": position.p_value,
+        "favours": position.favours,
+    }
+
+
 def _version(result: VersionResult) -> dict[str, Any]:
     version = result.version
     figures = agreement_figures(result.agreement)
@@ -132,6 +146,9 @@ def _version(result: VersionResult) -> dict[str, Any]:
         "failed": result.failed,
         "model": version.judge,
         "rubric": version.recipe.rubric or None,
+        "mode": version.recipe.mode,
+        "samples": version.recipe.samples or 1,
+        "usage": result.spent and result.spent.document(),
         "created_at": version.created_at,
     }
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from annotator.actions.project import OpenTask
-from annotator.actions.report import CriterionReport
+from annotator.actions.report import CriterionReport, versions_called
 from annotator.domain.agreement import Selection
 from annotator.domain.criterion import Criterion
 from annotator.domain.gold import Gold, standing_labels
@@ -15,7 +15,7 @@ from annotator.domain.item import Item
 from annotator.domain.person import Person
 from annotator.domain.rating import Label, Verdict
 from annotator.domain.version import Version
-from annotator.store import comparisons, gold, items, labels, people, verdicts, versions, visits
+from annotator.store import calls, comparisons, gold, items, labels, people, verdicts, versions, visits
 
 
 @dataclass(frozen=True)
@@ -89,6 +89,13 @@ def ratings_of(task: OpenTask, reader: Person | None, item: Item) -> tuple[list[
         comments = visits.remarks_on(db, item.id)
     _note_seen(task, reader, [(item, task.id_of(each.criterion)) for each in found if each.verdicts])
     return found, comments
+
+
+def calls_on(task: OpenTask, reader: Person | None, item: Item, version_key: str) -> tuple[Version, list[calls.Call]]:
+    version = next(iter(versions_called(task, version_key).values()))
+    found = calls.calls_on(task.store.db, version.id, item)
+    _note_seen(task, reader, [(item, task.criterion_ids[version.recipe.criterion])] if found else [])
+    return version, found
 
 
 def votes_of(history: Sequence[Label], names: Mapping[int, str]) -> list[Vote]:

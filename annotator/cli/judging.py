@@ -1,77 +1,101 @@
-"""`annotator judge`."""
+"""`annotator judge` and `annotator test-connection`."""
 
 import os
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from annotator.cli.shared import json_option, print_json, printable, say, with_task
+from annotator.cli.shared import json_option, print_json, printable, say, warn, with_task
 from annotator.domain.errors import BadInput, quoted
+from annotator.domain.figures import outlay, pace
+from annotator.domain.job import Progress
 from annotator.domain.text import counted
 
 if TYPE_CHECKING:
-    from annotator.actions.judging.running import Progress
     from annotator.actions.project import OpenTask
+
+_LOG_SECONDS = 10
+_model_option = click.option("--model", metavar="P/M", help="Such as ollama/llama3.2 or builtin/baseline.")
 
 
 @click.command()
 @with_task
 @click.option("--scheme", "schemes", multiple=True, metavar="S", help="Judge only this scheme. Can be repeated.")
-@click.option("--model", metavar="P/M", help="Such as ollama/llama3.2 or builtin/baseline.")
+@_model_option
 @click.option("--rubric", "rubrics", multiple=True, metavar="S=TEXT", help="A new rubric for a scheme.")
-@click.option("--limit", type=click.IntRange(min=0), metavar="N", help="At most this many items a scheme.")
-@click.option("--all", "every_item", is_flag=True, help="Judge unlabelled items too.")
+@click.option("--mode", type=click.Choice(["reasoned", "fast"]), help="fast: one token, with probabilities.")
+@click.option("--samples", type=int, metavar="N", help="Ask N times, and take the commonest label.")
+@click.option("--limit", "max_per_schema", type=click.IntRange(min=0), metavar="N", help="At most N items a scheme.")
+@click.option("--all", is_flag=True, help="Judge unlabelled items too.")
+@click.option("--only-failed", is_flag=True, help="Ask again only where a call failed.")
+@click.option("--explain", is_flag=True, help="In fast mode, also fetch the reasons for disagreements.")
 @click.option("--refresh", is_flag=True, help="Pick examples, or train the baseline, from today's labels.")
-@click.option("--concurrency", type=click.IntRange(min=1), metavar="N", help="Calls at once.")
+@click.option("--concurrency", type=click.IntRange(min=1), metavar="N", help="Calls at once. Default: found by trial.")
+@click.option("--estimate", "only_estimate", is_flag=True, help="Say what it would cost, and make no call.")
 @json_option
 def judge(
-    task: "OpenTask",
-    schemes: Sequence[str],
-    model: str | None,
-    rubrics: Sequence[str],
-    limit: int | None,
-    every_item: bool,
-    refresh: bool,
-    concurrency: int | None,
-    as_json: bool,
+    task: "OpenTask", schemes: Sequence[str], rubrics: Sequence[str], only_estimate: bool, as_json: bool, **options: Any
 ) -> None:
     """Have the judge rate the labelled items. Verdicts that it has already given cost nothing."""
     from annotator.actions.judging import jobs, ordering, running
 
-    request = ordering.RunRequest.read(
-        {
-            "schemas": list(schemes),
-            "model": model,
-            "rubrics": dict(map(_rubric, rubrics)),
-            "max_per_schema": limit,
-            "all": every_item,
-            "refresh": refresh,
-            "concurrency": concurrency,
-        }
-    )
+    request = ordering.RunRequest.read({"schemas": list(schemes), "rubrics": dict(map(_rubric, rubrics)), **options})
+    if only_estimate:
+        estimate = ordering.estimate_run(task, request)
+        if as_json:
+            print_json(estimate)
+        else:
+            say("\n".join([f"Estimate: {outlay(estimate)}.", *estimate["notes"]]))
+        return
     job = ordering.order_run(task, request, own=True)
+    if job.work["estimate"]["calls"]:
+        click.echo(f"Job {job.id}. Estimate: {outlay(job.work['estimate'])}.", err=True)
     try:
-        with _progress_bar() as show:
+        with _progress_display() as show:
             running.carry_out(task, job, show)
     except KeyboardInterrupt:
         click.echo("Stopped. The verdicts so far are kept, and the same command goes on from there.", err=True)
         # An ordinary exit would wait for the calls in flight.
         os._exit(1)
-    job = jobs.get_job(task, job.id)
-    document = jobs.job_document(task, job)
+    _conclude(jobs.job_document(task, jobs.get_job(task, job.id)), as_json=as_json)
+
+
+@click.command("test-connection")
+@with_task
+@_model_option
+@json_option
+def test_connection(task: "OpenTask", model: str | None, as_json: bool) -> None:
+    """Try the model with two small calls, and say what is wrong."""
+    from annotator.actions.judging.connection_test import try_model
+
+    findings = try_model(task, model)
     if as_json:
-        print_json(document)
-    elif job.done:
-        say(f"{counted(job.judged, 'new verdict')}, {job.cached:,} already known, {job.failed:,} failed.")
-        for scheme, key in document["prompt_version_by_schema"].items():
+        print_json(asdict(findings))
+    else:
+        say("\n".join([findings.message, *findings.notes]))
+    sys.exit(not findings.ok)
+
+
+def _conclude(run: dict[str, Any], *, as_json: bool) -> None:
+    for note in run["notes"]:
+        warn(note)
+    if as_json:
+        print_json(run)
+    elif "error" not in run or run["judged"] or run["failed"]:
+        say(f"{counted(run['judged'], 'new verdict')}, {run['cached']:,} already known, {run['failed']:,} failed.")
+        if run["usage"]["calls"]:
+            say(f"Used in {run['seconds']:,.1f} s: {outlay(run['usage'])}.")
+        for scheme, key in run["prompt_version_by_schema"].items():
             say(f"{scheme}: version {key}")
-        say("`annotator report` shows the agreement" + (", and why calls failed." if job.failed else "."))
-    if "error" in document:
-        click.echo(printable(f"Error: {document['error']}"), err=True)
-    sys.exit(0 if job.state == "completed" and not job.failed else 1)
+        say("`annotator report` shows the agreement" + (", and why calls failed." if run["failed"] else "."))
+    if "error" in run:
+        click.echo(printable(f"Error: {run['error']}"), err=True)
+    sys.exit(0 if run["state"] == "completed" and not run["failed"] else 1)
 
 
 def _rubric(given: str) -> tuple[str, str]:
@@ -82,13 +106,22 @@ def _rubric(given: str) -> tuple[str, str]:
 
 
 @contextmanager
-def _progress_bar() -> Iterator[Callable[["Progress"], None]]:
-    if not sys.stderr.isatty():
-        yield lambda _: None
-        return
-    from rich import console, progress
+def _progress_display() -> Iterator[Callable[[Progress], None]]:
+    """A bar in a terminal, and a line now and then in a log."""
+    if sys.stderr.isatty():
+        from rich import console, progress
 
-    columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
-    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
-        line = bar.add_task("Judging", total=None)
-        yield lambda now: bar.update(line, total=now.total, completed=now.judged + now.cached + now.failed)
+        columns = (progress.BarColumn(), progress.TextColumn("{task.description}"))
+        with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+            line = bar.add_task("Starting", total=None)
+            yield lambda now: bar.update(line, total=now.total, completed=now.done, description=pace(now))
+        return
+    logged = time.monotonic()
+
+    def log(now: Progress) -> None:
+        nonlocal logged
+        if time.monotonic() - logged >= _LOG_SECONDS:
+            logged = time.monotonic()
+            click.echo(pace(now), err=True)
+
+    yield log

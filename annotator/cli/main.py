@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from annotator.cli import accounts, checking, correcting, exporting, importing, judging, reporting, serving
+from annotator.cli import accounts, checking, correcting, exporting, importing, jobs, judging, reporting, serving
 from annotator.cli.shared import print_json, printable
 from annotator.domain.errors import AnnotatorError, BadInput
 
@@ -21,7 +21,7 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except AnnotatorError as error:
             if as_json:
-                print_json({"error": str(error)})
+                print_json({"error": str(error), **error.details})
             click.echo(printable(f"Error: {error}"), err=True)
             sys.exit(2 if isinstance(error, BadInput) else 1)
 
@@ -35,6 +35,9 @@ class _Commands(click.Group):
         importing.init,
         checking.validate,
         judging.judge,
+        judging.test_connection,
+        jobs.job,
+        jobs.usage,
         reporting.report,
         reporting.agreement,
         importing.import_,

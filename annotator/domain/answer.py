@@ -32,13 +32,21 @@ def parse_answer(raw: str, labels: tuple[str, ...]) -> Verdict:
     label, answer = named.pop(), answers[-1]
     if label is None:
         return failure(f"{quoted(answer['label'])} is not one of the labels: {listed(labels)}.", raw)
-    reasoning = answer.get("reasoning") or answer.get("reason") or answer.get("explanation") or ""
     return Verdict(
         label=label,
         confidence=_confidence(answer.get("confidence")),
-        reasoning=storable(str(reasoning)).strip(),
+        reasoning=_reason(answer),
         raw=raw,
     )
+
+
+def parse_reason(raw: str) -> str:
+    text = _without_thinking(storable(raw)).strip()
+    return next(map(_reason, _objects(text)), text)
+
+
+def _reason(answer: dict[str, Any]) -> str:
+    return storable(str(answer.get("reasoning") or answer.get("reason") or answer.get("explanation") or "")).strip()
 
 
 def _without_thinking(raw: str) -> str:

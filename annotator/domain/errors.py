@@ -1,12 +1,15 @@
 """Errors whose message names the cause and the remedy, and is shown without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from itertools import islice
 
 
 class AnnotatorError(Exception):
     """Something that the user can put right."""
+
+    # For programs, beside the message.
+    details: Mapping[str, object] = {}
 
 
 class BadInput(AnnotatorError):
@@ -27,6 +30,14 @@ class Forbidden(AnnotatorError):
 
 class WorkFailed(AnnotatorError):
     """The request was sound, but the work could not be done."""
+
+
+class OverBudget(WorkFailed):
+    """The work would pass the task's cap on spending."""
+
+    def __init__(self, message: str, details: dict[str, object]) -> None:
+        super().__init__(message)
+        self.details = details
 
 
 def listed(names: Iterable[str], most: int = 12) -> str:

@@ -34,3 +34,16 @@ class Verdict:
 
 def failure(error: str, raw: str | None = None) -> Verdict:
     return Verdict(label=None, error=error, raw=raw)
+
+
+def slot_of(item_id: int, order: Order) -> int:
+    """An item and an order as one number, of which a run can hold millions."""
+    return 2 * item_id + (order == "swapped")
+
+
+def item_of(slot: int) -> int:
+    return slot // 2
+
+
+def order_of(slot: int) -> Order:
+    return "swapped" if slot % 2 else "original"

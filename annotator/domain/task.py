@@ -6,18 +6,32 @@ from pathlib import Path
 from typing import Any, Literal
 
 from annotator.domain.assignment import Assignment
+from annotator.domain.cost import Budget
 from annotator.domain.criterion import Criterion
 from annotator.domain.errors import BadInput, NotFound, listed, quoted
 from annotator.domain.gold import GoldRule
 from annotator.domain.person import Joined
 from annotator.domain.text import folded, stable_share
-from annotator.domain.version import BASELINE
+from annotator.domain.version import BASELINE, Mode
 
 ANY_OLLAMA_MODEL = "ollama/"
 # The id_key of items that have no ids of their own.
 ROW_NUMBER = "#row"
 
+Api = Literal["ollama", "openai", "anthropic"]
 Display = Literal["text", "markdown", "code", "chat"]
+_PROVIDER_NAMES = {"open_router": "openrouter", "azure_openai": "azure", "vertex_ai": "vertex", "google": "gemini"}
+
+
+def provider_name(text: str) -> str:
+    """Other tools' spellings too."""
+    name = text.strip().lower().removesuffix("_vision")
+    return _PROVIDER_NAMES.get(name, name)
+
+
+def model_name(text: str) -> str:
+    provider, slash, model = text.partition("/")
+    return f"{provider_name(provider)}/{model}" if slash else text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +62,13 @@ class Endpoint:
     base_url: str | None = None
     api_key: str | None = field(default=None, repr=False)
     timeout: float | None = None
+    api: Api | None = None
+    region: str | None = None
+    project: str | None = None
+    credentials: Literal["key", "cloud"] | None = None
+    concurrency: int | None = None
+    requests_per_minute: float | None = None
+    tokens_per_minute: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +77,9 @@ class JudgeSettings:
     model: str  # provider/model, ANY_OLLAMA_MODEL, or "" for none
     parameters: Mapping[str, Any]
     rubrics: Mapping[str, str]  # of the criteria that are judged
+    mode: Mode
+    samples: int
+    budget: Budget
     most_examples: int
     example_agreement: float
     endpoints: Mapping[str, Endpoint]

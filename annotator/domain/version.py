@@ -4,9 +4,13 @@ import json
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self
 
+from annotator.domain.rating import Verdict
 from annotator.domain.text import digest, folded
 
 BASELINE = "builtin/baseline"
+NO_PROBABILITIES = "This model gives no log-probabilities, so its fast verdicts have no confidence."
+
+Mode = Literal["reasoned", "fast"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +34,23 @@ class Recipe:
     fields: tuple[str, ...] = ()
     examples: tuple[Example, ...] = ()
     training: str = ""  # the digest of a baseline's training set
+    mode: Mode | None = None
+    samples: int = 0  # calls for each verdict, where there are several
+    pair: dict[str, str] = field(default_factory=dict)  # the field that each of two labels prefers
+    weights: str = ""  # the model's digest, once other weights have been run under its name
+
+    @property
+    def is_fast(self) -> bool:
+        return self.mode == "fast"
+
+    @property
+    def confidence_kind(self) -> str:
+        if self.kind == "imported":
+            return "as imported"
+        return "measured" if self.is_fast or self.samples or self.kind == "baseline" else "self-reported"
+
+    def owes_a_reason(self, verdict: Verdict) -> bool:
+        return self.is_fast and verdict.label is not None and not verdict.reasoning
 
     @property
     def key(self) -> str:
@@ -59,6 +80,11 @@ class Version:
     def judge(self) -> str:
         """Who gave the verdicts, for people to read."""
         return self.recipe.name or self.recipe.model
+
+    @property
+    def manner(self) -> str:
+        """What sets it apart from a plain version of its model."""
+        return "fast" if self.recipe.is_fast else f"{self.recipe.samples} samples" if self.recipe.samples else ""
 
     def is_called(self, name: str) -> bool:
         return folded(name) in (self.key, folded(self.recipe.name) or None)

@@ -1,83 +1,96 @@
-"""Ask a model on an Ollama server."""
+"""Ollama's own API."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import json
+import time
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
-import httpx
-import ollama
-
-from annotator.domain.errors import listed
+from annotator.domain.cost import Usage, likely_tokens
+from annotator.domain.errors import WorkFailed
+from annotator.domain.one_token import MOST_OPTIONS
 from annotator.domain.prompt import Prompt
-from annotator.outbound.provider import Connection, ProviderError, cut_off
+from annotator.outbound.provider import CUT_OFF, Completion, Connection, ProviderError, alternatives, count
 
 GET_A_MODEL = "Install Ollama from ollama.com, start it with `ollama serve`, and run `ollama pull llama3.2`."
 _LISTING_SECONDS = 3
-_OPTION_NAMES = {"max_tokens": "num_predict"}
+_USUAL_WINDOW = 4_096
+# A larger one can take more memory than the machine has, so that is the user's to ask for.
+_LARGEST_WINDOW = 32_768
 
 
 class Ollama:
-    concurrency = 4
-
     def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-        self._client = self._connect(connection.timeout)
+        self._model = connection.model
+        self.headers = _headers(connection)
+        self.notes: dict[str, str] = {}
+        self._window: int | None = None
 
-    def complete(self, model: str, prompt: Prompt, parameters: Mapping[str, Any]) -> str:
-        body = {
-            "model": model,
+    def body(self, prompt: Prompt, parameters: Mapping[str, Any]) -> dict[str, Any]:
+        options = {name: parameters[name] for name in ("temperature", "top_p", "seed", "num_ctx") if name in parameters}
+        if self._window:
+            options.setdefault("num_ctx", self._window)
+        answer = {"format": prompt.schema} if prompt.schema else {"logprobs": True, "top_logprobs": MOST_OPTIONS}
+        return {
+            "model": self._model,
             "messages": prompt.messages,
-            "format": prompt.schema,
+            **answer,
             "stream": False,
-            "think": parameters.get("think", False),
-            "options": {_OPTION_NAMES.get(name, name): parameters[name] for name in parameters.keys() - {"think"}},
+            "think": bool(prompt.schema and parameters.get("think")),
+            "options": options | {"num_predict": parameters["max_tokens"] if prompt.schema else 1},
             # Otherwise Ollama drops what does not fit, the rubric first, and says nothing.
             "truncate": False,
             "shift": False,
         }
-        with self._translated_errors(model):
-            reply = self._client._request(ollama.ChatResponse, "POST", "/api/chat", json=body)
-        text = reply.message.content or ""
-        if reply.done_reason == "length":
-            raise cut_off(text)
-        return text
 
-    def installed_models(self) -> list[str]:
-        with self._translated_errors():
-            names = [entry.model or "" for entry in self._connect(_LISTING_SECONDS).list().models]
-        return list(dict.fromkeys(name.removesuffix(":latest") for name in names if "embed" not in name))
-
-    def _connect(self, timeout: float) -> ollama.Client:
-        key = self._connection.api_key
-        return ollama.Client(
-            self._connection.base_url,
-            timeout=httpx.Timeout(timeout, connect=min(timeout, 5)),
-            follow_redirects=False,
-            headers={"authorization": f"Bearer {key}"} if key else None,
+    def read(self, reply: Any, prompt: Prompt) -> Completion:
+        read, written = count(reply.get("prompt_eval_count")), count(reply.get("eval_count"))
+        return Completion(
+            text=str(reply["message"].get("content") or ""),
+            usage=Usage(calls=1, input_tokens=read, output_tokens=written) if read or written else None,
+            alternatives=alternatives(reply.get("logprobs")),
+            problem=CUT_OFF if prompt.schema and reply.get("done_reason") == "length" else None,
         )
 
-    @contextmanager
-    def _translated_errors(self, model: str | None = None) -> Iterator[None]:
-        address = self._connection.address
-        try:
-            yield
-        except (ConnectionError, httpx.ConnectTimeout) as error:
-            raise ProviderError(f"Ollama does not answer at {address}. {GET_A_MODEL}", "unreachable") from error
-        except httpx.TimeoutException as error:
-            raise self._connection.timed_out() from error
-        except httpx.TransportError as error:
-            raise ProviderError(f"The connection to {address} broke off.", "passing") from error
-        except ollama.ResponseError as error:
-            raise self._refusal(error, model) from error
-        except (ValueError, TypeError) as error:
-            raise ProviderError(f"{address} does not answer like Ollama. Check base_url.", "fatal") from error
+    def adapt(self, error: ProviderError, body: dict[str, Any], prompt: Prompt) -> None:
+        """A window only grows, since each change reloads the model."""
+        tried = body["options"].get("num_ctx")
+        needed = likely_tokens(prompt.system, prompt.user) + body["options"]["num_predict"]
+        if error.fault == "too long" and tried == self._window and needed <= _LARGEST_WINDOW:
+            self._window = min(max(1 << needed.bit_length(), 2 * (tried or _USUAL_WINDOW)), _LARGEST_WINDOW)
+            self.notes["num_ctx"] = f"A context of {self._window:,} tokens was asked for, to fit a long item."
 
-    def _refusal(self, error: ollama.ResponseError, model: str | None) -> ProviderError:
-        detail = str(error.error)
-        if error.status_code == 404 and model:
-            installed = listed(f"ollama/{name}" for name in self.installed_models())
-            others = f", or choose one that is there: {installed}" if installed else ""
-            return ProviderError(f"Ollama has no model {model}. Run `ollama pull {model}`{others}.", "fatal")
-        if "context" in detail and ("exceed" in detail or "longer" in detail):
-            return ProviderError("The item is too long for the model's context. Raise ai_config.num_ctx.", "item")
-        return self._connection.refused(error.status_code, detail)
+
+def installed_models(connection: Connection) -> list[str]:
+    # Loaded on use: it takes longer than a few hundred calls do.
+    import httpx
+    import ollama
+
+    root = connection.url.removesuffix("/api/chat")
+    try:
+        client = ollama.Client(root, timeout=_LISTING_SECONDS, follow_redirects=False, headers=_headers(connection))
+        names = [entry.model or "" for entry in client.list().models]
+    except (ConnectionError, httpx.HTTPError, ollama.ResponseError, ValueError, TypeError) as error:
+        raise WorkFailed(
+            f"Ollama does not answer at {connection.address.removesuffix('/api/chat')}. {GET_A_MODEL}"
+        ) from error
+    return list(dict.fromkeys(name.removesuffix(":latest") for name in names if "embed" not in name))
+
+
+def weights_digest(connection: Connection) -> str | None:
+    """Pulling a model again can bring other weights under the same name. None: the server does not say."""
+    from annotator.outbound.transport import Transport
+
+    deadline = time.monotonic() + _LISTING_SECONDS
+    with suppress(ProviderError, ValueError, LookupError, TypeError):
+        tags = Transport(connection.url.removesuffix("chat") + "tags", connection.address, _LISTING_SECONDS)
+        for entry in json.loads(tags.send(None, _headers(connection), lambda: deadline - time.monotonic()).body)[
+            "models"
+        ]:
+            if entry["model"] in (connection.model, f"{connection.model}:latest"):
+                return str(entry["digest"])
+    return None
+
+
+def _headers(connection: Connection) -> Mapping[str, str]:
+    return {"Authorization": f"Bearer {connection.api_key}"} if connection.api_key else {}

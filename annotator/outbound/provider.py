@@ -1,65 +1,92 @@
-"""What every model provider offers, and how it fails."""
+"""What every kind of model server is asked and answers, and how it fails."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
+from annotator.domain.cost import Usage
+from annotator.domain.one_token import Alternatives
 from annotator.domain.prompt import Prompt
+from annotator.domain.task import Api
 
 Fault = Literal[
     "passing",  # worth another try
+    "throttled",  # worth another try after a wait, however often
     "unreachable",  # worth another try only if the server has answered before
+    "too long",  # this item does not fit the model
     "item",  # this item cannot be judged
+    "rejected",  # the server objects, perhaps to this item and perhaps to every one
     "fatal",  # no item can be judged
 ]
 
 
 class ProviderError(Exception):
-    def __init__(self, message: str, fault: Fault, *, retry_after: float = 0, raw: str | None = None) -> None:
+    def __init__(self, message: str, fault: Fault, *, retry_after: float = 0, detail: str = "") -> None:
         super().__init__(message)
         self.fault = fault
         self.retry_after = retry_after
-        self.raw = raw
+        self.detail = detail  # in the server's own words
+
+
+class Completion(NamedTuple):
+    text: str
+    usage: Usage | None = None
+    alternatives: Alternatives = ()
+    problem: str | None = None  # why the text is no verdict, though it is paid for
+
+
+CUT_OFF = "The answer was cut off. Raise ai_config.max_tokens."
+REFUSED = "The model refused to rate this item."
 
 
 @dataclass(frozen=True, kw_only=True)
 class Connection:
-    name: str
-    base_url: str
+    name: str  # of the provider
+    model: str
+    api: Api
+    url: str  # that calls are posted to
     api_key: str | None = field(repr=False)
+    uses_cloud_credentials: bool
+    region: str
     timeout: float
+    concurrency: int | None
+    requests_per_minute: float | None
+    tokens_per_minute: float | None
 
     @property
     def address(self) -> str:
         """The URL for messages, without any credentials in it."""
-        scheme, separator, rest = self.base_url.rpartition("://")
+        scheme, separator, rest = self.url.rpartition("://")
         return scheme + separator + rest.rpartition("@")[2].partition("?")[0]
 
-    def timed_out(self) -> ProviderError:
-        return ProviderError(
-            f"{self.address} gave no answer in {self.timeout:g} seconds. "
-            "Raise ai_config.timeout, or lower the concurrency.",
-            "passing",
-        )
 
-    def refused(self, status: int, detail: str, retry_after: float = 0) -> ProviderError:
-        # Servers quote a wrong key back, and this message is stored and shown.
-        detail = (detail.replace(self.api_key, "[key]") if self.api_key else detail)[:500].strip().rstrip(".")
-        message = f"{self.address} answered {status}: {detail}."
-        if status in (401, 402, 403):
-            return ProviderError(f"{message} Check the API key for {self.name}.", "fatal")
-        if status in (404, 405) or 300 <= status < 400:
-            return ProviderError(f"{message} Check the model's name and base_url.", "fatal")
-        passing = status in (408, 409, 429) or status >= 500
-        return ProviderError(message, "passing" if passing else "item", retry_after=retry_after)
+class Adapter(Protocol):
+    """One API's shapes. It learns what its model rejects, and so is kept for as long as the process runs."""
+
+    headers: Mapping[str, str]
+    notes: dict[str, str]  # by parameter, what the user should know of it
+
+    def body(self, prompt: Prompt, parameters: Mapping[str, Any]) -> dict[str, Any]: ...
+
+    def read(self, reply: Any, prompt: Prompt) -> Completion:
+        """May raise LookupError, TypeError or AttributeError on a reply of another shape."""
+
+    def adapt(self, error: ProviderError, body: dict[str, Any], prompt: Prompt) -> None:
+        """Change later bodies, if the server's objection to this one can be met."""
 
 
-def cut_off(raw: str) -> ProviderError:
-    return ProviderError("The answer was cut off. Raise ai_config.max_tokens.", "item", raw=raw)
+def left_out(parameter: str) -> str:
+    return f"The model does not take {parameter}, so it was left out."
 
 
-class Provider(Protocol):
-    concurrency: int
+def count(value: Any) -> int:
+    """A number of tokens, which servers also give as null."""
+    return value if isinstance(value, int) and 0 < value < 2**40 else 0
 
-    def complete(self, model: str, prompt: Prompt, parameters: Mapping[str, Any]) -> str:
-        """Return the model's answer, or raise ProviderError."""
+
+def alternatives(first_tokens: Any) -> Alternatives:
+    """From the list that OpenAI and Ollama both give, with an entry for each token written."""
+    if not first_tokens:
+        return ()
+    entries = first_tokens[0].get("top_logprobs") or [first_tokens[0]]
+    return [(str(entry["token"]), float(entry["logprob"])) for entry in entries]

@@ -77,3 +77,34 @@ def comparisons(
         {"version": version_id, "basis": basis, "limit": limit, "offset": offset, **asdict(selection)},
     )
     return (Comparison(row[0], row[1], row[2], verdicts.to_verdict(row[3:])) for row in rows)
+
+
+def disagreeing_item_ids(db: Database, version_id: int) -> list[int]:
+    """On either basis."""
+    rows = db.execute(
+        """SELECT DISTINCT verdicts.item_id FROM verdicts CROSS JOIN gold USING (criterion_id, item_id)
+        WHERE version_id = ? AND basis IN ('blind', 'all') AND gold.label != verdicts.label""",
+        [version_id],
+    )
+    return [item_id for (item_id,) in rows]
+
+
+def both_orders(db: Database, version_id: int | None) -> dict[tuple[str, str], int]:
+    """Items by their label in the original order and in the swapped one."""
+    rows = db.execute(
+        """SELECT verdicts.label, swapped.label, count(*)
+        FROM swapped_verdicts AS swapped CROSS JOIN verdicts USING (version_id, item_id)
+        WHERE version_id = ? AND verdicts.label IS NOT NULL AND swapped.label IS NOT NULL GROUP BY 1, 2""",
+        [version_id],
+    )
+    return {(original, swapped): count for original, swapped, count in rows}
+
+
+def has_confidence(db: Database, version_id: int | None) -> bool:
+    """Going by one verdict, since a version's are all alike in this."""
+    row = db.execute(
+        """SELECT confidence FROM verdicts CROSS JOIN ratings ON ratings.id = rating_id
+        WHERE version_id = ? AND verdicts.label IS NOT NULL""",
+        [version_id],
+    ).fetchone()
+    return row is None or row[0] is not None

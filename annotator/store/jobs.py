@@ -6,29 +6,17 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from annotator.domain.job import Job, JobKind, JobState
+from annotator.domain.job import Job, JobKind, JobState, Progress
 from annotator.store.verdicts import last_rating_id
 
-_COLUMNS = (
-    "id",
-    "task_id",
-    "kind",
-    "work",
-    "state",
-    "total",
-    "judged",
-    "cached",
-    "failed",
-    "error",
-    "last_rating_id",
-)
+_COLUMNS = ("id", "task_id", "kind", "work", "state", "progress", "error", "last_rating_id", "created_at")
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM jobs"
 _UNFINISHED = "state IN ('queued', 'running')"
 
 
 def _to_job(row: Sequence[Any]) -> Job:
     parts = dict(zip(_COLUMNS, row, strict=True))
-    return Job(**{**parts, "work": json.loads(parts["work"])})
+    return Job(**{**parts, "work": json.loads(parts["work"]), "progress": Progress(**json.loads(parts["progress"]))})
 
 
 def add_job(db: Database, task_id: int, kind: JobKind, work: dict[str, Any], owner: str | None = None) -> Job:
@@ -36,15 +24,7 @@ def add_job(db: Database, task_id: int, kind: JobKind, work: dict[str, Any], own
     row = db.execute(
         f"""INSERT INTO jobs (task_id, kind, work, state, owner, resumable, last_rating_id)
         VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING {", ".join(_COLUMNS)}""",
-        [
-            task_id,
-            kind,
-            json.dumps(work),
-            "running" if owner else "queued",
-            owner,
-            not owner,
-            last_rating_id(db),
-        ],
+        [task_id, kind, json.dumps(work), "running" if owner else "queued", owner, not owner, last_rating_id(db)],
     ).fetchone()
     return _to_job(row)
 
@@ -54,11 +34,25 @@ def find_job(db: Database, job_id: int) -> Job | None:
     return _to_job(row) if row else None
 
 
+def latest_runs(db: Database, task_id: int, most: int) -> list[Job]:
+    rows = db.execute(f"{_SELECT} WHERE kind = 'run' AND task_id = ? ORDER BY id DESC LIMIT ?", [task_id, most])
+    return list(map(_to_job, rows))
+
+
 def unfinished_jobs(db: Database, kind: JobKind) -> list[Job]:
     return sorted(
-        map(_to_job, db.execute(f"{_SELECT} WHERE kind = ? AND {_UNFINISHED}", [kind])),
-        key=lambda job: job.id,
+        map(_to_job, db.execute(f"{_SELECT} WHERE kind = ? AND {_UNFINISHED}", [kind])), key=lambda job: job.id
     )
+
+
+def count_awaited(db: Database, model: str) -> int:
+    """The calls to this model, by any process, that people are waiting for now."""
+    found = db.execute(
+        f"""SELECT count(*) FROM jobs WHERE kind = 'verdict' AND {_UNFINISHED} AND state = 'running'
+        AND json_extract(work, '$.model') = ?""",
+        [model],
+    )
+    return int(found.fetchone()[0])
 
 
 def take_job(db: Database, job_id: int, owner: str) -> bool:
@@ -68,11 +62,10 @@ def take_job(db: Database, job_id: int, owner: str) -> bool:
     return taken.rowcount == 1
 
 
-def record_progress(db: Database, job_id: int, *, total: int, judged: int, cached: int, failed: int) -> JobState:
+def record_progress(db: Database, job_id: int, progress: Progress) -> JobState:
     """Returns the job's state, which says whether someone has cancelled it."""
     state: JobState = db.execute(
-        "UPDATE jobs SET total = ?, judged = ?, cached = ?, failed = ? WHERE id = ? RETURNING state",
-        [total, judged, cached, failed, job_id],
+        "UPDATE jobs SET progress = ? WHERE id = ? RETURNING state", [json.dumps(vars(progress)), job_id]
     ).fetchone()[0]
     return state
 
@@ -100,16 +93,23 @@ def recover_job(db: Database, job_id: int) -> None:
     )
 
 
-def claim(db: Database, job_id: int, version_id: int, item_id: int) -> bool:
-    claimed = db.execute("INSERT INTO claims VALUES (?, ?, ?) ON CONFLICT DO NOTHING", [version_id, item_id, job_id])
+def claim(db: Database, job_id: int, version_id: int, slot: int, dollars: float) -> bool:
+    """`dollars` is the most that the slot's calls can cost."""
+    claimed = db.execute(
+        "INSERT INTO claims VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", [version_id, slot, job_id, dollars]
+    )
     return claimed.rowcount == 1
 
 
-def release_claims(db: Database, version_id: int, item_ids: Iterable[int]) -> None:
-    db.conn.executemany(
-        "DELETE FROM claims WHERE version_id = ? AND item_id = ?",
-        [(version_id, item_id) for item_id in item_ids],
+def dollars_claimed(db: Database, task_id: int) -> float:
+    found = db.execute(
+        "SELECT total(dollars) FROM claims CROSS JOIN jobs ON jobs.id = job_id WHERE task_id = ?", [task_id]
     )
+    return float(found.fetchone()[0])
+
+
+def release_claims(db: Database, version_id: int, slots: Iterable[int]) -> None:
+    db.conn.executemany("DELETE FROM claims WHERE version_id = ? AND slot = ?", [(version_id, slot) for slot in slots])
 
 
 def release_all_claims(db: Database, job_id: int) -> None:

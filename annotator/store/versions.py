@@ -28,11 +28,24 @@ def _one(db: Database, where: str, parameters: Sequence[Any]) -> Version | None:
 def find_or_add_version(db: Database, criterion_id: int, recipe: Recipe, key: str | None = None) -> Version:
     """`key` is for a version that another tool has named."""
     key = key or recipe.key
-    if found := _one(db, "criterion_id = ? AND key = ?", [criterion_id, key]):
+    if found := version_by_key(db, criterion_id, key):
         return found
     version_id = add_rater(db)
-    db.execute("INSERT INTO versions VALUES (?, ?, ?, ?)", [version_id, criterion_id, key, recipe.to_json()])
+    db.execute("INSERT INTO versions VALUES (?, ?, ?, ?, NULL)", [version_id, criterion_id, key, recipe.to_json()])
     return version_by_id(db, version_id)
+
+
+def version_by_key(db: Database, criterion_id: int, key: str) -> Version | None:
+    return _one(db, "criterion_id = ? AND key = ?", [criterion_id, key])
+
+
+def first_weights(db: Database, criterion_id: int, key: str) -> str | None:
+    row = db.execute("SELECT weights FROM versions WHERE criterion_id = ? AND key = ?", [criterion_id, key]).fetchone()
+    return row[0] if row else None
+
+
+def note_weights(db: Database, version_id: int, weights: str | None) -> None:
+    db.execute("UPDATE versions SET weights = ? WHERE id = ? AND weights IS NULL", [weights, version_id])
 
 
 def version_by_id(db: Database, version_id: int) -> Version:

@@ -5,14 +5,22 @@ from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError, generate_csrf
 from werkzeug.exceptions import HTTPException, Unauthorized
 
-from annotator.domain.errors import AnnotatorError, BadInput, Conflict, Forbidden, NotFound
+from annotator.domain.errors import AnnotatorError, BadInput, Conflict, Forbidden, NotFound, OverBudget
 from annotator.web.context import is_htmx, prefers_html, signed_in
 from annotator.web.guards import AdminsOnly
 from annotator.web.views.sign_in import login_page
 
 # The request was sound, but something that it depends on, such as the model, failed.
 WORK_FAILED = 424
-_STATUS = ((NotFound, 404), (BadInput, 400), (Forbidden, 403), (Conflict, 409), (AnnotatorError, WORK_FAILED))
+OVER_BUDGET = 402
+_STATUS = (
+    (NotFound, 404),
+    (BadInput, 400),
+    (Forbidden, 403),
+    (Conflict, 409),
+    (OverBudget, OVER_BUDGET),
+    (AnnotatorError, WORK_FAILED),
+)
 _WORDING = {
     404: "There is no such page.",
     413: "The request is too large. A body may be up to 1 MB, and an upload up to 500 MB.",
@@ -29,14 +37,14 @@ def install(app: Flask) -> None:
     app.register_error_handler(HTTPException, _http_error)
 
 
-def _answer(message: str, status: int) -> Response:
+def _answer(message: str, status: int, **details: object) -> Response:
     if prefers_html() and not is_htmx() and ("/api/" not in request.path or signed_in()):
         return make_response(render_template("error.html", message=message, status=status), status)
-    return make_response(jsonify(error=message), status)
+    return make_response(jsonify(error=message, **details), status)
 
 
 def _our_error(error: AnnotatorError) -> Response:
-    return _answer(str(error), next(status for kind, status in _STATUS if isinstance(error, kind)))
+    return _answer(str(error), next(status for kind, status in _STATUS if isinstance(error, kind)), **error.details)
 
 
 def _http_error(error: HTTPException) -> Response:

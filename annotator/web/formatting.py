@@ -5,7 +5,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from annotator.domain.figures import decimal, interval, percent
+from annotator.domain.figures import decimal, dollars, interval, outlay, pace, percent
 from annotator.domain.text import counted
 from annotator.web.charts import heat, history_chart
 from annotator.web.item_display import shown_fields
@@ -27,6 +27,9 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "with_code": with_code,
     "decimal": decimal,
     "interval": interval,
+    "dollars": dollars,
+    "outlay": outlay,
+    "pace": pace,
     "percent": percent,
     "counted": counted,
     "number": "{:,}".format,

@@ -21,7 +21,7 @@ def test_label_judge_refine_accept_and_export(task, model, serve, visit):
     admin.get_by_role("button", name="Run").click()
     expect(admin.locator(".lead strong")).to_have_text("0.00")
     admin.get_by_title("Gold bad, judge good").click()
-    expect(admin.locator(".rows tbody a")).to_have_text(["i2", "i4"])
+    expect(admin.locator(".excerpt a")).to_have_text(["i2", "i4"])
     admin.get_by_role("link", name="← Report").click()
     admin.get_by_label("Rubric").fill("Be strict.")
     admin.get_by_label("Unlabelled items too").check()

@@ -7,12 +7,17 @@ from tests.support.task_folder import CLARITY, QUALITY
 
 SCHEMES = {
     "pandalm": [{**QUALITY, "name": "preference", "labels": ["A", "B", "tie"]}],
+    "llmbar": [{**QUALITY, "name": "preference", "labels": ["A", "B"]}],
     "cebab": [
         {**CLARITY, "name": "stars"},
         {**QUALITY, "name": "sentiment", "labels": ["Positive", "Negative", "unknown"]},
     ],
 }
-FIELDS = {"pandalm": ["instruction", "input", "response_a", "response_b"], "cebab": ["aspect", "text"]}
+FIELDS = {
+    "llmbar": ["instruction", "response_a", "response_b"],
+    "pandalm": ["instruction", "input", "response_a", "response_b"],
+    "cebab": ["aspect", "text"],
+}
 
 
 @pytest.fixture

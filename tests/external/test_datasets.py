@@ -27,3 +27,15 @@ def test_people_agree_pair_by_pair_as_published(task, dataset):
         names: round(value["recomputed"], 3)
         for names, value in expected["published"]["pairwise_human_kappa"]["values"].items()
     }
+
+
+def test_a_known_position_bias(task, dataset):
+    dataset("llmbar")
+    position = task.report("--version", "ChatGPT/Vanilla_NoRules", scheme="preference")["position"]
+    assert [position[key] for key in ("consistent", "n", "always_first", "always_second", "favours")] == [
+        256,
+        419,
+        159,
+        4,
+        "first",
+    ]

@@ -74,3 +74,4 @@ def test_a_cancelled_run_keeps_what_it_has(task, model, serve):
     release.set()
     wait_until(lambda: api.get(url).json()["judged"] >= 11)
     assert len(task.export("verdicts")) == len(model.calls) < 13
+    assert api.get("/admin/api/jobs").json()["jobs"] == task.json("job list")["jobs"] != []

@@ -9,7 +9,7 @@ from tests.support.server import free_port
 KEY = "sk-not-a-real-key"
 
 
-@pytest.fixture(params=["ollama", "openai"], autouse=True)
+@pytest.fixture(params=["ollama", "openai", "anthropic"], autouse=True)
 def provider(request, task):
     task.configure(ai_support={"endpoint_type": request.param, "ai_config": {"api_key": KEY}})
     return request.param
@@ -18,8 +18,9 @@ def provider(request, task):
 def test_a_run_asks_for_structured_output_and_keeps_the_whole_verdict(task, model, provider):
     assert task.json("judge")["judged"] == 6
     call = model.calls[0]
-    assert call.path == {"ollama": "/api/chat", "openai": "/v1/chat/completions"}[provider]
-    assert (call.labels, call.headers["authorization"]) == (["good", "bad"], f"Bearer {KEY}")
+    assert call.path == {"ollama": "/api/chat", "openai": "/v1/chat/completions", "anthropic": "/v1/messages"}[provider]
+    assert call.labels == ["good", "bad"]
+    assert call.headers.get("x-api-key") == KEY or call.headers["authorization"] == f"Bearer {KEY}"
     row = task.export("verdicts")[0]
     assert (row["label"], row["confidence"], row["reasoning"]) == ("good", 0.9, "The script says so.")
 
@@ -41,7 +42,7 @@ def test_unusable_answers_are_failures_beside_n(task, model):
 
 
 def test_passing_faults_are_retried_and_the_next_run_asks_only_for_failures(task, model):
-    busy = [Reply(429, {"error": "slow down"})] * 2
+    busy = [Reply(429, {"error": "slow down"}, {"retry-after-ms": "5"})] * 9
 
     def script(call):
         if "Text 3" in call.item and busy:
@@ -85,5 +86,6 @@ def test_a_refused_key_ends_the_run_and_is_never_kept(task, model):
 def test_a_cut_off_answer_is_no_verdict(task, model):
     message = {"role": "assistant", "content": "good"}
     body = {"message": message, "done_reason": "length", "choices": [{"message": message, "finish_reason": "length"}]}
+    body |= {"content": [], "stop_reason": "max_tokens"}
     model.script = lambda _: Reply(200, body)
     assert "Raise ai_config.max_tokens" in task.json("judge", exit_code=1)["error"]

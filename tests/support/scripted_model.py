@@ -1,6 +1,7 @@
 """A model server on loopback that answers from a script. It proves plumbing, never quality."""
 
 import json
+import math
 import re
 import threading
 from dataclasses import dataclass, field
@@ -15,16 +16,28 @@ class Call:
 
     @property
     def system(self):
-        return self.body["messages"][0]["content"]
+        system = self.body.get("system") or self.body["messages"][0]["content"]
+        return system if isinstance(system, str) else system[0]["text"]
 
     @property
     def item(self):
         return self.body["messages"][-1]["content"]
 
     @property
+    def keys(self):
+        """In fast mode, each label's character."""
+        return {label: key for key, label in re.findall(r"^(\w)\) ([^:\n]+)", self.system, re.MULTILINE)}
+
+    @property
     def labels(self):
-        schema = self.body.get("format") or self.body["response_format"]["json_schema"]["schema"]
-        return schema["properties"]["label"]["enum"]
+        schema = (
+            self.body.get("format")
+            or self.body.get("response_format", {}).get("json_schema", {}).get("schema")
+            or self.body.get("output_config", {}).get("format", {}).get("schema")
+        )
+        if schema and "label" in schema["properties"]:
+            return schema["properties"]["label"]["enum"]
+        return list(self.keys) or re.findall(r"^- ([^:\n]+)", self.system, re.MULTILINE)
 
 
 @dataclass
@@ -43,15 +56,17 @@ def verdict(label, confidence=0.9, reasoning="The script says so."):
 def follow_the_item(call):
     """Give the first label that the item names as `say:LABEL`, else the scheme's first."""
     wanted = re.findall(r"say:(\S+)", call.item)
-    return verdict(next((label for label in wanted if label in call.labels), call.labels[0]))
+    label = next((label for label in wanted if label in call.labels), call.labels[0])
+    return call.keys[label] if call.keys else verdict(label)
 
 
 class ScriptedModel:
-    """Speaks Ollama and OpenAI. `script` takes a Call, and returns the model's text or a Reply."""
+    """Speaks Ollama, OpenAI and Anthropic. `script` takes a Call, and returns the model's text or a Reply."""
 
     def __init__(self):
         self.script = follow_the_item
         self.installed = ["scripted", "other"]
+        self.digest = "0a"
         self.calls = []
         self.peak = 0
         self._in_flight = 0
@@ -66,7 +81,7 @@ class ScriptedModel:
         self._server.server_close()
 
     def answer(self, call):
-        if call.body["model"] not in self.installed:
+        if call.path == "/api/chat" and call.body["model"] not in self.installed:
             return Reply(404, {"error": f"model '{call.body['model']}' not found"})
         with self._lock:
             self.calls.append(call)
@@ -77,12 +92,29 @@ class ScriptedModel:
         finally:
             with self._lock:
                 self._in_flight -= 1
-        if isinstance(text, Reply):
-            return text
-        message = {"role": "assistant", "content": text}
-        if call.path == "/api/chat":
-            return Reply(200, {"model": call.body["model"], "message": message, "done": True, "done_reason": "stop"})
-        return Reply(200, {"choices": [{"index": 0, "message": message, "finish_reason": "stop"}]})
+        return text if isinstance(text, Reply) else Reply(200, envelope(call, text))
+
+
+def envelope(call, text):
+    """A whole answer of 100 tokens in and 20 out. One token is given 0.8, and the other keys share the rest."""
+    others = [key for key in call.keys.values() if key != text]
+    shares = {text: 0.8} | {key: 0.2 / len(others) for key in others}
+    listed = [{"token": token, "logprob": math.log(share)} for token, share in shares.items()]
+    logprobs = [{**listed[0], "top_logprobs": listed}] if call.body.get("logprobs") else None
+    message = {"role": "assistant", "content": text}
+    if call.path == "/api/chat":
+        return {
+            "message": message,
+            "done_reason": "stop",
+            "logprobs": logprobs,
+            "prompt_eval_count": 100,
+            "eval_count": 20,
+        }
+    if "system" in call.body:
+        usage = {"input_tokens": 100, "output_tokens": 20}
+        return {"content": [{"type": "text", "text": text}], "stop_reason": "end_turn", "usage": usage}
+    choice = {"message": message, "finish_reason": "stop", "logprobs": logprobs and {"content": logprobs}}
+    return {"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 20}}
 
 
 class _Server(ThreadingHTTPServer):
@@ -97,7 +129,10 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self):
-        self._send(Reply(200, {"models": [{"model": f"{name}:latest"} for name in self.server.model.installed]}))
+        model = self.server.model
+        self._send(
+            Reply(200, {"models": [{"model": f"{name}:latest", "digest": model.digest} for name in model.installed]})
+        )
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))

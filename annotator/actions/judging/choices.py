@@ -7,7 +7,7 @@ from annotator.actions.project import OpenTask
 from annotator.domain.criterion import Criterion
 from annotator.domain.errors import AnnotatorError
 from annotator.domain.task import ANY_OLLAMA_MODEL
-from annotator.domain.version import BASELINE
+from annotator.domain.version import BASELINE, Recipe
 from annotator.outbound.providers import installed_models
 
 
@@ -17,8 +17,8 @@ class ModelChoices:
     advice: str | None
 
 
-def working_rubric(task: OpenTask, criterion: Criterion) -> str:
-    return working_recipe(task.store.db, task, criterion).rubric
+def working_recipes(task: OpenTask) -> dict[str, Recipe]:
+    return {criterion.name: working_recipe(task.store.db, task, criterion) for criterion in task.config.criteria}
 
 
 def model_choices(task: OpenTask, criterion: Criterion) -> ModelChoices:

@@ -3,13 +3,16 @@
 import time
 from typing import Any
 
+from annotator.actions.judging.spending import spending_of, spent
 from annotator.actions.project import OpenTask, Project
+from annotator.domain.cost import Usage
 from annotator.domain.errors import NotFound
 from annotator.domain.job import Job, JobKind
 from annotator.store import jobs, versions
 from annotator.store.database import Store
 
 _POLL_SECONDS = 0.02
+_RUNS_LISTED = 50
 
 
 def get_job(task: OpenTask, job_id: int) -> Job:
@@ -30,6 +33,11 @@ def unfinished_runs(task: OpenTask) -> list[Job]:
     return [job for job in jobs.unfinished_jobs(task.store.db, "run") if job.task_id == task.id]
 
 
+def latest_runs(task: OpenTask) -> list[Job]:
+    recover_jobs(task.store)
+    return jobs.latest_runs(task.store.db, task.id, _RUNS_LISTED)
+
+
 def cancel(task: OpenTask, job: Job) -> Job:
     with task.store.write() as db:
         jobs.end_job(db, job.id, "cancelled")
@@ -40,16 +48,24 @@ def job_document(task: OpenTask, job: Job) -> dict[str, Any]:
     keys = {
         name: versions.version_by_id(task.store.db, version_id).key for name, version_id in job.work["versions"].items()
     }
+    progress = job.progress
+    usage = spending_of(task, ((model, Usage(*counts)) for model, counts in progress.usage.items()))
     document = {
         "job": job.id,
         "state": job.state,
-        "total": job.total,
-        "judged": job.judged,
-        "cached": job.cached,
-        "failed": job.failed,
+        **{name: getattr(progress, name) for name in ("total", "judged", "cached", "failed", "explained", "seconds")},
+        "rate": progress.rate and round(progress.rate, 3),
+        "seconds_left": None if job.finished else progress.seconds_left and round(progress.seconds_left, 1),
+        "concurrency": progress.concurrency,
         "prompt_version": keys.get(job.work.get("headline", "")),
         "prompt_version_by_schema": keys,
+        "estimated_cost": job.work.get("estimate"),
+        "usage": usage.document(),
+        "notes": progress.notes,
     }
+    if progress.is_over_budget:
+        so_far = round(spent(task.store.db, task).known_cost, 6)
+        document |= {"cap_usd": task.config.judge.budget.cap, "spent_usd": so_far, "ran": bool(usage.usage.calls)}
     error = "The run was cancelled." if job.state == "cancelled" else job.error
     return document | ({"error": error} if error else {})
 

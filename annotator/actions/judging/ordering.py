@@ -1,23 +1,29 @@
-"""Order a judge run: check the request, settle its versions and make its job."""
+"""Order a judge run: check the request, settle its versions, estimate its cost and make its job."""
 
-from typing import Annotated, Any, Self
+from dataclasses import asdict
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 from sqlite_utils import Database
 
-from annotator.actions.judging.versions import baseline_version, model_version, working_recipe
+from annotator.actions.judging import spending
+from annotator.actions.judging.scope import Scope, outstanding
+from annotator.actions.judging.spending import Spending
+from annotator.actions.judging.versions import baseline_version, model_recipe, with_weights, working_recipe
 from annotator.actions.project import OpenTask
+from annotator.domain.concurrency import MOST_CONCURRENCY
 from annotator.domain.criterion import Criterion
 from annotator.domain.errors import BadInput, listed
 from annotator.domain.item import Item
 from annotator.domain.job import Job
-from annotator.domain.task import ANY_OLLAMA_MODEL
-from annotator.domain.version import BASELINE, Version
+from annotator.domain.sampling import MOST_SAMPLES
+from annotator.domain.task import ANY_OLLAMA_MODEL, model_name
+from annotator.domain.version import BASELINE, Mode, Recipe, Version
+from annotator.outbound.ollama import weights_digest
 from annotator.outbound.providers import find_connection, installed_models
-from annotator.store import jobs, versions
+from annotator.store import jobs, verdicts, versions
 
 LONGEST_RUBRIC = 100_000
-MOST_CONCURRENCY = 256
 
 _Rubric = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_RUBRIC)]
 
@@ -29,7 +35,11 @@ class RunRequest(BaseModel):
     max_per_schema: Annotated[int, Field(ge=0, le=10**9)] | None = None
     schemas: list[str] | None = None
     model: Annotated[str, StringConstraints(strip_whitespace=True, max_length=300)] | None = None
+    mode: Mode | None = None
+    samples: Annotated[int, Field(ge=1, le=MOST_SAMPLES)] | None = None
     all: bool = False
+    only_failed: bool = False
+    explain: bool = False
     refresh: bool = False
     concurrency: Annotated[int, Field(ge=1, le=MOST_CONCURRENCY)] | None = None
 
@@ -43,29 +53,42 @@ class RunRequest(BaseModel):
             known = f" It takes: {listed(cls.model_fields)}." if detail["type"] == "extra_forbidden" else ""
             raise BadInput(f"{where}: {detail['msg']}.{known}") from error
 
+    @property
+    def scope(self) -> Scope:
+        return Scope(limit=self.max_per_schema, all=self.all, only_failed=self.only_failed)
+
+
+class _Choice(NamedTuple):
+    criterion: Criterion
+    recipe: Recipe | None  # None: the baseline
+    weights: str | None = None
+
+
+def estimate_run(task: OpenTask, request: RunRequest) -> dict[str, Any]:
+    """Makes no call and stores nothing, so it needs no key."""
+    return _estimate(task, _choices(task, request, needs_key=False), request.scope)[1]
+
 
 def order_run(task: OpenTask, request: RunRequest, *, own: bool = False) -> Job:
     """Queue the run for a server's worker or, with `own`, keep it for this process to carry out."""
-    if not task.config.judge.enabled:
-        raise BadInput("The judge is turned off. Set judge_alignment.enabled to true in the config.")
-    models = {criterion: _model(task, criterion, request.model) for criterion in _criteria(task, request)}
-    if any(models[task.config.criterion(name)] == BASELINE for name in request.rubrics or ()):
-        raise BadInput(f"{BASELINE} does not read a rubric. Run it without one, or name a model that does.")
+    choices = _choices(task, request, needs_key=True)
+    estimate, document = _estimate(task, choices, request.scope)
+    spending.check_cap(task.store.db, task, estimate, document)
     owner = task.store.owners.join() if own else None
     with task.store.write() as db:
-        planned = {criterion.name: _version(db, task, criterion, model, request) for criterion, model in models.items()}
+        planned = {choice.criterion.name: _version(db, task, choice, refresh=request.refresh) for choice in choices}
         current = {name: versions.current_version(db, task.criterion_ids[name]) for name in planned}
         changed = [name for name in planned if planned[name] != current[name]]
         last_changed = versions.last_changed(db, [task.criterion_ids[name] for name in planned])
-        headline = (
-            changed[-1] if changed else next(name for name in planned if task.criterion_ids[name] == last_changed)
-        )
         work = {
             "versions": {name: version.id for name, version in planned.items()},
-            "headline": headline,
-            "limit": request.max_per_schema,
-            "all": request.all,
+            "headline": changed[-1]
+            if changed
+            else next(name for name in planned if task.criterion_ids[name] == last_changed),
+            "scope": asdict(request.scope),
             "concurrency": request.concurrency,
+            "explain": request.explain,
+            "estimate": document,
         }
         job = jobs.add_job(db, task.id, "run", work, owner)
     task.job_queued.set()
@@ -73,38 +96,84 @@ def order_run(task: OpenTask, request: RunRequest, *, own: bool = False) -> Job:
 
 
 def order_verdict(task: OpenTask, criterion: Criterion, item: Item) -> Job:
-    """Queue one call, or return the job that is already making it."""
+    """Queue one call by the current version, or return the job that is already making it."""
     version = versions.current_version(task.store.db, task.id_of(criterion))
-    model = version.recipe.model if version else _model(task, criterion, None)
+    if version is None:
+        (choice,) = _choices(task, RunRequest(schemas=[criterion.name]), needs_key=True)
+        with task.store.write() as db:
+            version = _version(db, task, choice, refresh=False)
+    return order_call(task, version, item, explain=False)
+
+
+def order_call(task: OpenTask, version: Version, item: Item, *, explain: bool) -> Job:
+    work = {
+        "versions": {version.recipe.criterion: version.id},
+        "model": version.recipe.model,
+        "scope": {"item_id": item.id},
+        "explain": explain,
+    }
     with task.store.write() as db:
-        version = version or _version(db, task, criterion, model, RunRequest())
-        work = {"versions": {criterion.name: version.id}, "item_id": item.id}
         same = (job for job in jobs.unfinished_jobs(db, "verdict") if job.work == work)
         job = next(same, None) or jobs.add_job(db, task.id, "verdict", work)
     task.job_queued.set()
     return job
 
 
-def _version(db: Database, task: OpenTask, criterion: Criterion, model: str, request: RunRequest) -> Version:
-    if model == BASELINE:
-        return baseline_version(db, task, criterion, refresh=request.refresh)
-    rubric = (request.rubrics or {}).get(criterion.name)
-    return model_version(db, task, criterion, model=model, rubric=rubric, refresh=request.refresh)
-
-
-def _usable_model(task: OpenTask, model: str) -> str:
-    """Check that the model can be asked, and settle one that the config leaves to Ollama."""
-    endpoints = task.config.judge.endpoints
+def usable_model(task: OpenTask, criterion: Criterion, asked: str | None) -> str:
+    """Settles a model that the config leaves to Ollama."""
+    db = task.store.db
+    current = versions.current_version(db, task.id_of(criterion))
+    last_resort = BASELINE if current and current.recipe.kind == "baseline" else ""
+    model = model_name(asked or "") or working_recipe(db, task, criterion).model or last_resort
     if not model:
         raise BadInput(
             "No model is set. Name one as provider/model, such as ollama/llama3.2, or under ai_support in the "
             f"config. {BASELINE} needs no model server."
         )
-    if model == ANY_OLLAMA_MODEL:
-        return installed_models(endpoints)[0]
-    if model != BASELINE:
-        find_connection(model, endpoints)
-    return model
+    return installed_models(task.config.judge.endpoints)[0] if model == ANY_OLLAMA_MODEL else model
+
+
+def _choices(task: OpenTask, request: RunRequest, *, needs_key: bool) -> list[_Choice]:
+    if not task.config.judge.enabled:
+        raise BadInput("The judge is turned off. Set judge_alignment.enabled to true in the config.")
+    choices = []
+    for criterion in _criteria(task, request):
+        model, rubric = usable_model(task, criterion, request.model), (request.rubrics or {}).get(criterion.name)
+        if model == BASELINE and rubric:
+            raise BadInput(f"{BASELINE} does not read a rubric. Run it without one, or name a model that does.")
+        if model == BASELINE:
+            choices.append(_Choice(criterion, None))
+            continue
+        connection = find_connection(model, task.config.judge.endpoints, needs_key=needs_key)
+        weights = weights_digest(connection) if connection.api == "ollama" else None
+        with task.store.read() as db:
+            changes = {"model": model, "rubric": rubric, "mode": request.mode, "samples": request.samples}
+            recipe = model_recipe(db, task, criterion, changes, refresh=request.refresh)
+            choices.append(_Choice(criterion, with_weights(db, task, recipe, weights), weights))
+    return choices
+
+
+def _estimate(task: OpenTask, choices: list[_Choice], scope: Scope) -> tuple[Spending, dict[str, Any]]:
+    usages, count = [], 0
+    with task.store.read() as db:
+        for criterion, recipe, _ in choices:
+            if recipe:
+                known = versions.version_by_key(db, task.id_of(criterion), recipe.key)
+                slots = outstanding(
+                    db, task, recipe, known.id if known else None, scope, verdicts.last_rating_id(db)
+                ).slots
+                usages.append((recipe.model, spending.likely_usage(db, task, recipe, slots)))
+                count += len(slots)
+    estimate = spending.spending_of(task, usages)
+    return estimate, spending.estimate_document(estimate, count)
+
+
+def _version(db: Database, task: OpenTask, choice: _Choice, *, refresh: bool) -> Version:
+    if choice.recipe is None:
+        return baseline_version(db, task, choice.criterion, refresh=refresh)
+    version = versions.find_or_add_version(db, task.id_of(choice.criterion), choice.recipe)
+    versions.note_weights(db, version.id, choice.weights)
+    return version
 
 
 def _criteria(task: OpenTask, request: RunRequest) -> list[Criterion]:
@@ -115,10 +184,3 @@ def _criteria(task: OpenTask, request: RunRequest) -> list[Criterion]:
         raise BadInput(f"There is a rubric for {listed(sorted(left_out))}, which this run leaves out. Add the scheme.")
     names = picked or with_rubric | config.judge.rubrics.keys()
     return [criterion for criterion in config.criteria if criterion.name in names]
-
-
-def _model(task: OpenTask, criterion: Criterion, asked: str | None) -> str:
-    db = task.store.db
-    current = versions.current_version(db, task.id_of(criterion))
-    last_resort = BASELINE if current and current.recipe.kind == "baseline" else ""
-    return _usable_model(task, asked or working_recipe(db, task, criterion).model or last_resort)

@@ -9,8 +9,10 @@ from sqlite_utils import Database
 from annotator.actions.project import OpenTask
 from annotator.domain import baseline
 from annotator.domain.criterion import Criterion
+from annotator.domain.errors import BadInput
 from annotator.domain.examples import choose_examples
-from annotator.domain.prompt import TEMPLATE
+from annotator.domain.one_token import MOST_OPTIONS
+from annotator.domain.prompt import TEMPLATES
 from annotator.domain.task import ANY_OLLAMA_MODEL
 from annotator.domain.text import digest
 from annotator.domain.version import BASELINE, Example, Recipe, Version
@@ -23,22 +25,45 @@ def working_recipe(db: Database, task: OpenTask, criterion: Criterion) -> Recipe
     return working.recipe if working else _configured_recipe(task, criterion)
 
 
-def model_version(
-    db: Database,
-    task: OpenTask,
-    criterion: Criterion,
-    *,
-    model: str,
-    rubric: str | None = None,
-    refresh: bool = False,
-) -> Version:
+def model_recipe(
+    db: Database, task: OpenTask, criterion: Criterion, asked: Mapping[str, Any], *, refresh: bool
+) -> Recipe:
+    """The working recipe, with each part that is asked for and not None."""
     base = working_recipe(db, task, criterion)
-    # Browsers send line breaks as CRLF, and that is no new rubric.
-    recipe = replace(base, model=model, rubric=(rubric or base.rubric).replace("\r\n", "\n").strip())
+    changes = {name: value for name, value in asked.items() if value is not None}
+    if changes.get("mode") == "fast":
+        changes.setdefault("samples", 1)
+    recipe = _tidied(replace(base, **changes), base)
+    if recipe.is_fast and recipe.samples:
+        raise BadInput("Fast mode has its probabilities from one call. Use several samples only in reasoned mode.")
+    if recipe.is_fast and len(recipe.options) > MOST_OPTIONS:
+        raise BadInput(
+            f"Fast mode takes up to {MOST_OPTIONS} labels, and {criterion.name} has more. Use reasoned mode."
+        )
     is_new = recipe != base or versions.working_version(db, task.id_of(criterion)) is None
     if refresh or (is_new and not recipe.examples):
         recipe = replace(recipe, examples=_examples(db, task, criterion))
-    return versions.find_or_add_version(db, task.id_of(criterion), recipe)
+    return recipe
+
+
+def with_weights(db: Database, task: OpenTask, recipe: Recipe, weights: str | None) -> Recipe:
+    """Other weights under a model's name make another version. Its id is otherwise known without asking a server."""
+    if weights is None:
+        return recipe
+    plain = replace(recipe, weights="")
+    first = versions.first_weights(db, task.criterion_ids[recipe.criterion], plain.key)
+    return plain if first in (None, weights) else replace(recipe, weights=weights)
+
+
+def _tidied(recipe: Recipe, base: Recipe) -> Recipe:
+    return replace(
+        recipe,
+        # Browsers send line breaks as CRLF, and that is no new rubric.
+        rubric=recipe.rubric.replace("\r\n", "\n").strip(),
+        template=base.template if recipe.mode == base.mode else TEMPLATES[recipe.mode or "reasoned"],
+        samples=recipe.samples if recipe.samples > 1 else 0,
+        weights=base.weights if recipe.model == base.model else "",
+    )
 
 
 def baseline_version(db: Database, task: OpenTask, criterion: Criterion, *, refresh: bool = False) -> Version:
@@ -77,7 +102,10 @@ def _adopt(db: Database, task: OpenTask, criterion: Criterion, edited: set[str])
     criterion_id = task.id_of(criterion)
     configured = _configured_recipe(task, criterion)
     changes = {name: getattr(configured, name) for name in edited - {"examples"}}
-    recipe = replace(working_recipe(db, task, criterion), **changes)
+    if edited & {"mode", "samples", "options"}:
+        changes |= {"mode": configured.mode, "samples": configured.samples}
+    base = working_recipe(db, task, criterion)
+    recipe = _tidied(replace(base, **changes), base)
     if recipe.model in ("", BASELINE, ANY_OLLAMA_MODEL):
         # Only a run can say what these come to.
         versions.forget_working_version(db, criterion_id)
@@ -89,12 +117,17 @@ def _adopt(db: Database, task: OpenTask, criterion: Criterion, edited: set[str])
 
 def _configured_recipe(task: OpenTask, criterion: Criterion) -> Recipe:
     judge = task.config.judge
+    # One scheme with too many labels for it does not keep the others from being fast.
+    mode = judge.mode if len(criterion.labels) <= MOST_OPTIONS else "reasoned"
     return Recipe(
         kind="model",
         criterion=criterion.name,
         model=judge.model,
         parameters=dict(judge.parameters),
-        template=TEMPLATE,
+        template=TEMPLATES[mode],
+        mode=mode,
+        samples=judge.samples if judge.samples > 1 else 0,
+        pair=dict(criterion.pair),
         question=criterion.question,
         rubric=judge.rubrics.get(criterion.name, criterion.question),
         options=_meanings(criterion),
@@ -118,7 +151,10 @@ def _meanings(criterion: Criterion) -> dict[str, str]:
 def _file_settings(task: OpenTask, criterion: Criterion) -> dict[str, Any]:
     """The parts of a recipe that the config sets, each as a digest."""
     recipe, judge = _configured_recipe(task, criterion), task.config.judge
-    settings = {name: getattr(recipe, name) for name in ("model", "parameters", "question", "rubric", "fields")}
+    settings = {
+        name: getattr(recipe, name)
+        for name in ("model", "parameters", "question", "rubric", "fields", "mode", "samples", "pair")
+    }
     settings["options"] = list(recipe.options.items())
     settings["examples"] = judge.most_examples and (judge.most_examples, judge.example_agreement)
     return {name: digest(value) for name, value in settings.items()}

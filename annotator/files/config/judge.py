@@ -1,16 +1,19 @@
 """Turn a config's `ai_support`, `providers` and `judge_alignment` into the judge's settings."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
+from typing import Any
 
+from annotator.domain.cost import Budget, Price
 from annotator.domain.criterion import Criterion
 from annotator.domain.errors import did_you_mean, listed, quoted
-from annotator.domain.task import Endpoint, Inline, JudgeSettings
+from annotator.domain.task import Endpoint, Inline, JudgeSettings, model_name, provider_name
 from annotator.domain.version import BASELINE
 from annotator.files.config.checking import checked, expand_variables
 from annotator.files.config.document import Document, KeyPath
-from annotator.files.config.shape import AiConfig, AiSupport, TaskFile
+from annotator.files.config.shape import AiConfig, AiSupport, ProviderEntry, TaskFile
 
-_PARAMETERS = {"temperature", "max_tokens", "top_p", "seed", "num_ctx", "think"}
+_PARAMETERS = {"temperature", "max_tokens", "top_p", "seed", "num_ctx", "think", "reasoning_effort"}
 _SECTION = "judge_alignment"
 
 
@@ -28,22 +31,24 @@ def read_judge(
     if model and "/" not in model:
         key = (_SECTION, "ai_support") if alignment.ai_support else ("ai_support",)
         raise document.error(key, "add endpoint_type, such as ollama, or write the model as provider/model.")
-    endpoints = {
-        name: Endpoint(base_url=entry.base_url, api_key=entry.api_key, timeout=entry.timeout)
-        for name, entry in config.providers.items()
-    }
+    endpoints = {provider_name(name): Endpoint(**_endpoint(entry)) for name, entry in config.providers.items()}
     if provider := model.partition("/")[0]:
-        shared = endpoints.get(provider, Endpoint())
-        endpoints[provider] = Endpoint(
-            base_url=ai.base_url or ai.api_base or shared.base_url,
-            api_key=ai.api_key or shared.api_key,
-            timeout=ai.timeout or shared.timeout,
-        )
+        own: dict[str, Any] = _endpoint(ai) | ({"base_url": ai.api_base} if ai.api_base and not ai.base_url else {})
+        endpoints[provider] = replace(endpoints.get(provider, Endpoint()), **own)
+    if alignment.mode == "fast" and alignment.samples > 1:
+        raise document.error((_SECTION, "samples"), "fast mode has its probabilities from one call. Leave this out.")
+    prices = {
+        name.lower(): Price(entry.input, entry.output, entry.cache_read, entry.cache_write)
+        for name, entry in config.ai_budget.prices.items()
+    }
     return JudgeSettings(
         enabled=alignment.enabled,
         model=model if support.enabled else "",
         parameters=ai.model_dump(include=_PARAMETERS, exclude_none=True),
         rubrics=rubrics or questions,
+        mode=alignment.mode,
+        samples=alignment.samples,
+        budget=Budget(cap=config.ai_budget.cap_usd, prices=prices),
         most_examples=alignment.few_shot.max_examples if alignment.few_shot.enabled else 0,
         example_agreement=alignment.few_shot.min_agreement,
         endpoints=endpoints,
@@ -63,6 +68,10 @@ def read_inline(document: Document, config: TaskFile, judge: JudgeSettings) -> I
     )
 
 
+def _endpoint(entry: ProviderEntry) -> dict[str, Any]:
+    return {name: value for name in ProviderEntry.model_fields if (value := getattr(entry, name))}
+
+
 def _ai_config(document: Document, support: AiSupport, warnings: list[str]) -> AiConfig:
     if not support.ai_config_file:
         return support.ai_config
@@ -75,9 +84,8 @@ def _ai_config(document: Document, support: AiSupport, warnings: list[str]) -> A
 def _model(support: AiSupport, ai: AiConfig) -> str:
     model = ai.model.strip()
     if not support.endpoint_type or model == BASELINE:
-        return model
-    provider = support.endpoint_type.lower().removesuffix("_vision").replace("open_router", "openrouter")
-    return f"{provider}/{model}"
+        return model_name(model)
+    return model_name(f"{support.endpoint_type}/{model}")
 
 
 def _check_names(document: Document, key: KeyPath, names: Iterable[str], known: Collection[str]) -> None:

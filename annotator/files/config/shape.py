@@ -4,7 +4,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
-from annotator.domain.task import Display
+from annotator.domain.concurrency import MOST_CONCURRENCY
+from annotator.domain.sampling import MOST_SAMPLES
+from annotator.domain.task import Api, Display
+from annotator.domain.version import Mode
 
 MOST_LABELS = 200
 
@@ -13,6 +16,8 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[int, Field(ge=1)]
 # 0 and -1 stand for no limit.
 Limit = Annotated[int, Field(ge=-1, le=10**9)]
+Rate = Annotated[float, Field(gt=0)]
+Dollars = Annotated[float, Field(ge=0)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 
 
@@ -88,17 +93,25 @@ class ProviderEntry(Section):
     base_url: str | None = None
     api_key: str | None = None
     timeout: Seconds | None = None
+    api: Api | None = None
+    region: str | None = None
+    project: str | None = None
+    credentials: Literal["key", "cloud"] | None = None
+    concurrency: Annotated[int, Field(ge=1, le=MOST_CONCURRENCY)] | None = None
+    requests_per_minute: Rate | None = None
+    tokens_per_minute: Rate | None = None
 
 
 class AiConfig(ProviderEntry):
     model: str = ""
     api_base: str | None = None
     temperature: Annotated[float, Field(ge=0, le=2)] = 0.1
-    max_tokens: Positive = 800
+    max_tokens: Positive | None = None
     top_p: Share | None = None
     seed: int | None = None
     num_ctx: Positive | None = None
     think: bool | None = None
+    reasoning_effort: Name | None = None
 
 
 class AiSupport(Section):
@@ -130,8 +143,26 @@ class JudgeAlignment(Section):
     enabled: bool = True
     ai_support: AiSupport | None = None
     schemas: dict[str, Annotated[RubricEntry, _short_for("rubric")]] = Field(default_factory=dict)
+    mode: Mode = "reasoned"
+    samples: Annotated[int, Field(ge=1, le=MOST_SAMPLES)] = 1
     few_shot: FewShot = Field(default_factory=FewShot)
     inline: InlineSection = Field(default_factory=InlineSection)
+
+
+class PriceEntry(Section):
+    input: Dollars
+    output: Dollars
+    cache_read: Dollars | None = None
+    cache_write: Dollars | None = None
+
+
+def _named_prices(value: Any) -> Any:
+    return dict(zip(PriceEntry.model_fields, value, strict=False)) if isinstance(value, list) else value
+
+
+class AiBudget(Section):
+    cap_usd: Dollars | None = None
+    prices: dict[str, Annotated[PriceEntry, BeforeValidator(_named_prices)]] = Field(default_factory=dict)
 
 
 class GoldSection(Section):
@@ -181,6 +212,7 @@ class TaskFile(Address):
     gold: GoldSection = Field(default_factory=GoldSection)
     ai_support: AiSupport | None = None
     judge_alignment: JudgeAlignment = Field(default_factory=JudgeAlignment)
+    ai_budget: AiBudget = Field(default_factory=AiBudget)
     providers: dict[str, ProviderEntry] = Field(default_factory=dict)
     assignment_strategy: Name = "fixed_order"
     random_seed: int = 0

@@ -41,8 +41,11 @@ ai_support:
     # model: llama3.2   # unset: the first model that your Ollama has
     temperature: 0
 
+# ai_budget: {{cap_usd: 10}}   # for a paid model: the most that this task may spend
+
 judge_alignment:
   enabled: true
+  mode: reasoned   # or fast: one token, with probabilities
   schemas:
     {scheme}:
       rubric: {question}   # say here what decides the label

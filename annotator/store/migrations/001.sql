@@ -64,6 +64,7 @@ CREATE TABLE versions (
     criterion_id INTEGER NOT NULL REFERENCES criteria,
     key TEXT NOT NULL,
     recipe TEXT NOT NULL,
+    weights TEXT,  -- the model's digest at its first run, where its server gives one
     UNIQUE (criterion_id, key)
 );
 
@@ -76,7 +77,7 @@ CREATE TABLE training (
     PRIMARY KEY (version_id, item_id)
 ) WITHOUT ROWID;
 
--- Append-only, but for renaming. A label has a basis; a verdict has none.
+-- Append-only, but for renaming, and for a fast verdict's reason, which comes later. A label has a basis; a verdict has none.
 CREATE TABLE ratings (
     id INTEGER PRIMARY KEY,
     item_id INTEGER NOT NULL REFERENCES items,
@@ -221,6 +222,17 @@ CREATE TABLE verdicts (
 CREATE INDEX verdicts_by_item ON verdicts (item_id, criterion_id, label);
 CREATE INDEX failed_verdicts ON verdicts (version_id) WHERE label IS NULL;
 
+-- The same for a pair's other order. They measure position bias, and are no part of κ.
+CREATE TABLE swapped_verdicts (
+    version_id INTEGER NOT NULL REFERENCES versions,
+    item_id INTEGER NOT NULL REFERENCES items,
+    criterion_id INTEGER NOT NULL REFERENCES criteria,
+    rating_id INTEGER NOT NULL REFERENCES ratings,
+    label TEXT,
+    PRIMARY KEY (version_id, item_id)
+) WITHOUT ROWID;
+CREATE INDEX swapped_verdicts_by_item ON swapped_verdicts (item_id);
+
 -- Each version's confusion matrix, kept by triggers so that κ costs the same at any size.
 CREATE TABLE tallies (
     version_id INTEGER NOT NULL REFERENCES versions,
@@ -266,23 +278,73 @@ CREATE TABLE jobs (
     state TEXT NOT NULL,
     owner TEXT,  -- the process that runs it
     resumable INTEGER NOT NULL,
-    total INTEGER NOT NULL DEFAULT 0,
-    judged INTEGER NOT NULL DEFAULT 0,
-    cached INTEGER NOT NULL DEFAULT 0,
-    failed INTEGER NOT NULL DEFAULT 0,
+    progress TEXT NOT NULL DEFAULT '{}',
     error TEXT,
     last_rating_id INTEGER NOT NULL,
     created_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ'))
 );
+CREATE INDEX runs_of_task ON jobs (task_id) WHERE kind = 'run';
 CREATE INDEX unfinished_jobs ON jobs (kind) WHERE state IN ('queued', 'running');
 
--- Calls in flight, so that two jobs never pay for the same one.
+-- Calls in flight, so that two jobs never pay for the same one, or together pass a cap.
 CREATE TABLE claims (
     version_id INTEGER NOT NULL REFERENCES versions,
-    item_id INTEGER NOT NULL REFERENCES items,
+    slot INTEGER NOT NULL,  -- an item, and its order
     job_id INTEGER NOT NULL REFERENCES jobs,
-    PRIMARY KEY (version_id, item_id)
+    dollars REAL NOT NULL,  -- the most that it can cost
+    PRIMARY KEY (version_id, slot)
 ) WITHOUT ROWID;
+
+-- What many calls have in common.
+CREATE TABLE requests (
+    id INTEGER PRIMARY KEY,
+    digest TEXT NOT NULL UNIQUE,
+    system TEXT NOT NULL,
+    settings TEXT NOT NULL
+);
+
+CREATE TABLE calls (
+    id INTEGER PRIMARY KEY,
+    version_id INTEGER NOT NULL REFERENCES versions,
+    item_id INTEGER NOT NULL REFERENCES items,
+    revision INTEGER NOT NULL,
+    purpose TEXT NOT NULL,
+    pair_order TEXT NOT NULL,
+    request_id INTEGER NOT NULL REFERENCES requests,
+    user TEXT NOT NULL,
+    answer TEXT,
+    alternatives TEXT,
+    problem TEXT,
+    seconds REAL NOT NULL,
+    is_open INTEGER NOT NULL,  -- a sample that is not yet part of a verdict
+    calls INTEGER NOT NULL,  -- 0: it failed unpaid
+    input_tokens INTEGER NOT NULL,
+    cache_read_tokens INTEGER NOT NULL,
+    cache_write_tokens INTEGER NOT NULL,
+    output_tokens INTEGER NOT NULL,
+    guessed_calls INTEGER NOT NULL,
+    created_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ'))
+);
+CREATE INDEX calls_of_item ON calls (item_id, version_id);
+
+CREATE TABLE usage (
+    version_id INTEGER PRIMARY KEY REFERENCES versions,
+    calls INTEGER NOT NULL,
+    input_tokens INTEGER NOT NULL,
+    cache_read_tokens INTEGER NOT NULL,
+    cache_write_tokens INTEGER NOT NULL,
+    output_tokens INTEGER NOT NULL,
+    guessed_calls INTEGER NOT NULL,
+    seconds REAL NOT NULL
+);
+CREATE TRIGGER call_added AFTER INSERT ON calls WHEN new.calls BEGIN
+    INSERT INTO usage VALUES (new.version_id, new.calls, new.input_tokens, new.cache_read_tokens, new.cache_write_tokens,
+        new.output_tokens, new.guessed_calls, new.seconds)
+    ON CONFLICT DO UPDATE SET calls = calls + new.calls, input_tokens = input_tokens + new.input_tokens,
+        cache_read_tokens = cache_read_tokens + new.cache_read_tokens,
+        cache_write_tokens = cache_write_tokens + new.cache_write_tokens, output_tokens = output_tokens + new.output_tokens,
+        guessed_calls = guessed_calls + new.guessed_calls, seconds = seconds + new.seconds;
+END;
 
 -- One-time links that let someone in.
 CREATE TABLE invitations (

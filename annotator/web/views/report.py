@@ -4,7 +4,7 @@ from flask import Blueprint, Response, redirect, render_template, request, url_f
 from flask.typing import ResponseReturnValue
 
 from annotator.actions import corrections, reviewing
-from annotator.actions.judging.choices import working_rubric
+from annotator.actions.judging.choices import working_recipes
 from annotator.actions.judging.jobs import unfinished_runs
 from annotator.actions.report import build_report
 from annotator.actions.report_document import report_json
@@ -36,7 +36,7 @@ def show() -> ResponseReturnValue:
             part.criterion.name: reviewing.rows(task, signed_in(), part, Selection(), 0, _DISAGREEMENTS_SHOWN)
             for part in report.criteria
         },
-        rubrics={part.criterion.name: working_rubric(task, part.criterion) for part in report.criteria},
+        recipes=working_recipes(task),
         running={name: job for job in unfinished_runs(task) for name in job.work["versions"]},
     )
 

@@ -1,0 +1,52 @@
+"""A job while it is being carried out."""
+
+import time
+from collections.abc import Callable
+
+from sqlite_utils import Database
+
+from annotator.actions.project import OpenTask
+from annotator.domain.cost import Usage
+from annotator.domain.job import Job, Progress
+from annotator.domain.rating import Verdict
+from annotator.domain.version import Version
+from annotator.store import jobs, versions
+
+
+class Run:
+    def __init__(self, task: OpenTask, job: Job, on_progress: Callable[[Progress], None]) -> None:
+        self.task = task
+        self.job = job
+        # What a job spent before its server was killed is still its own.
+        self.progress = Progress(usage=job.progress.usage)
+        self.is_cancelled = False
+        self.first_error: str | None = None
+        self._on_progress = on_progress
+        self._started = time.monotonic()
+        self._made_current: set[int] = set()
+
+    def report(self, db: Database) -> None:
+        self.progress.seconds = round(time.monotonic() - self._started, 3)
+        self.is_cancelled = jobs.record_progress(db, self.job.id, self.progress) == "cancelled"
+        self._on_progress(self.progress)
+
+    def count(self, verdict: Verdict) -> None:
+        self.progress.judged += verdict.label is not None
+        self.progress.failed += verdict.label is None
+        self.first_error = self.first_error or verdict.error
+
+    def spend(self, model: str, usage: Usage) -> None:
+        self.progress.usage[model] = list(Usage(*self.progress.usage.get(model, ())).plus(usage))
+
+    def note(self, text: str) -> None:
+        if text not in self.progress.notes:
+            self.progress.notes.append(text)
+
+    def make_current(self, db: Database, version: Version) -> None:
+        """Call once there is an answer: a mistyped model must not empty the report."""
+        if version.id in self._made_current:
+            return
+        criterion_id = self.task.criterion_ids[version.recipe.criterion]
+        if self.job.kind == "run" or not versions.current_version(db, criterion_id):
+            versions.make_current(db, criterion_id, version)
+        self._made_current.add(version.id)

@@ -1,0 +1,68 @@
+"""Which verdicts a run is to have."""
+
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from annotator.actions.project import OpenTask
+from annotator.domain.rating import Order, slot_of
+from annotator.domain.version import Recipe
+from annotator.store import gold, items, verdicts
+from annotator.store.labels import in_batches
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scope:
+    """The labelled items, unless it says otherwise."""
+
+    limit: int | None = None
+    all: bool = False
+    only_failed: bool = False
+    item_id: int | None = None
+
+
+class Outstanding(NamedTuple):
+    slots: Sequence[int]
+    cached: int = 0
+    failed: int = 0  # since the job was made
+
+
+def outstanding(
+    db: Database, task: OpenTask, recipe: Recipe, version_id: int | None, scope: Scope, failed_after: int
+) -> Outstanding:
+    """Earlier failures come last, so that hopeless items do not end a run before it reaches new ones."""
+    new, again = array("q"), array("q")
+    cached = failed = 0
+    orders: tuple[Order, ...] = ("original", "swapped") if recipe.pair and scope.item_id is None else ("original",)
+    for item_ids in in_batches(_item_ids(db, task, recipe, version_id, scope)):
+        slots = [slot_of(item_id, order) for item_id in item_ids for order in orders]
+        known = verdicts.answered(db, version_id, slots)
+        for slot in slots:
+            if slot not in known:
+                new.append(slot)
+            elif known[slot].has_label:
+                cached += 1
+            elif known[slot].rating_id > failed_after:
+                failed += 1
+            else:
+                again.append(slot)
+    return Outstanding(again, 0, failed) if scope.only_failed else Outstanding(new + again, cached, failed)
+
+
+def _item_ids(db: Database, task: OpenTask, recipe: Recipe, version_id: int | None, scope: Scope) -> Sequence[int]:
+    if scope.item_id is not None:
+        return [scope.item_id]
+    if scope.only_failed:
+        return verdicts.failed_item_ids(db, version_id)[: scope.limit or None]
+    # What taught the judge does not grade it.
+    examples = [items.item_by_key(db, task.id, example.item_key) for example in recipe.examples]
+    taught = {item.id for item in examples if item}
+    with_examples = scope.limit and scope.limit + len(taught)
+    if scope.all:
+        found = items.item_ids(db, task.id, with_examples)
+    else:
+        found = gold.labelled_item_ids(db, task.criterion_ids[recipe.criterion], with_examples)
+    return [item_id for item_id in found if item_id not in taught][: scope.limit or None]

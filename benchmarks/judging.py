@@ -1,0 +1,82 @@
+"""Time `annotator judge`, at its defaults, against a scripted server: `python -m benchmarks.judging`."""
+
+import json
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+
+import click
+
+from benchmarks.workload import ANNOTATOR, Cost, command
+
+# The items, the server's options, and the fewest seconds that those allow.
+_CASES = (
+    (2_000, "--latency 0", 0),
+    (1_000, "--latency 0.2 --slots 32", 6.25),
+    (500, "--latency 0.2 --reject-over 8", 12.5),
+    (20_000, "--latency 0", 0),
+)
+
+
+@click.command()
+@click.option("--server", default=f"{sys.executable} -m benchmarks.model_server", help="Another with the same options.")
+@click.option("--repeats", default=3)
+@click.option("--provider", default="openai")
+def main(server: str, repeats: int, provider: str) -> None:
+    click.echo("| Items | Server | Least possible | Whole process | A second | Rerun |\n" + "|---" * 6 + "|")
+    for size, options, least in _CASES:
+        with _serving(f"{server} {options}") as url:
+            runs = [_judge(url, size, provider) for _ in range(repeats)]
+        first, rerun = (
+            Cost(median(run.seconds for run in each), max(run.megabytes for run in each))
+            for each in zip(*runs, strict=True)
+        )
+        cells = (
+            f"{size:,}",
+            f"`{options}`",
+            f"{least} s" if least else "",
+            first,
+            f"{size / first.seconds:,.0f}",
+            rerun,
+        )
+        click.echo("| " + " | ".join(map(str, cells)) + " |")
+
+
+@contextmanager
+def _serving(server: str) -> Iterator[str]:
+    with subprocess.Popen(shlex.split(server), stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process.stdout.readline().strip()
+        finally:
+            process.kill()
+
+
+def _judge(url: str, size: int, provider: str) -> tuple[Cost, Cost]:
+    config = {
+        "annotation_task_name": "Benchmark",
+        "data_files": ["items.jsonl"],
+        "item_properties": {"id_key": "id", "text_key": "text"},
+        "annotation_schemes": [
+            {"annotation_type": "radio", "name": "fine", "description": "Fine?", "labels": ["yes", "no"]}
+        ],
+        "ai_support": {"endpoint_type": provider, "ai_config": {"model": "mock", "base_url": url}},
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "task.yaml")
+        path.write_text(json.dumps(config))
+        items = (
+            json.dumps({"id": number, "text": f"This is sentence {number} of the test."}) for number in range(size)
+        )
+        path.with_name("items.jsonl").write_text("\n".join(items))
+        costs = command("judge", path, "--all"), command("judge", path, "--all")
+        if subprocess.check_output([*ANNOTATOR, "export", "verdicts", path]).count(b'"label": "yes"') != size:
+            raise SystemExit("A verdict is missing.")
+    return costs
+
+
+main()
