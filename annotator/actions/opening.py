@@ -1,5 +1,6 @@
 """Open tasks: read their configs, and bring the database into line with them and their data files."""
 
+import threading
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from annotator.actions.transfer.item_intake import take_items
 from annotator.actions.transfer.rating_intake import finish_interrupted_import
 from annotator.domain.errors import BadInput, NotFound, listed, quoted
 from annotator.domain.task import Hosting, Task
-from annotator.domain.text import counted
+from annotator.domain.text import counted, digest
 from annotator.files.config.load import load_tasks, neighbours
 from annotator.files.items import fingerprint, read_items
 from annotator.files.text_file import encoding_note
@@ -23,6 +24,7 @@ from annotator.store.database import Store
 Notify = Callable[[str], None]
 # In the state's folder: the tasks made in the browser, with their data files.
 ADDED_TASKS = "tasks"
+_reopening = threading.Lock()
 
 
 def open_project(
@@ -73,22 +75,22 @@ def open_task(project: Project, config: Task, names: Collection[str], notify: No
     """`names` are those of all the project's tasks."""
     store = project.store
     files = fingerprint(config)
-    stored, beside = tasks.digests_by_name(store.db), neighbours(config)
-    # A copy of a config, with its title and its data, is the same task. One with other data is not.
-    names = {*names, *(name for name in beside if stored.get(name) != files)}
+    stored, beside = tasks.identities(store.db), neighbours(config)
+    # A copy of a config, with its title, its data and its questions, is the same task.
+    identity = digest([files, [(criterion.name, criterion.question) for criterion in config.criteria]])
+    names = {*names, *(name for name in beside if stored.get(name) != identity)}
     known_id = tasks.find_task(store.db, config.name, config.title, names)
     files_changed = known_id is None or files is None or files != tasks.files_digest(store.db, known_id)
     if files_changed:
         with store.read() as db:
             _stage_files(db, config, notify)
     with store.write() as db:
-        task_id = tasks.save_task(db, config.name, config.title, names)
+        task_id = tasks.save_task(db, config.name, config.title, identity, names)
         ids = {each.name: tasks.find_or_add_criterion(db, task_id, each.name) for each in config.criteria}
         task = OpenTask(config=config, store=store, id=task_id, criterion_ids=ids, job_queued=project.job_queued)
         queue.follow_assignment(db, task_id, config.assignment)
-        rules = {task.id_of(criterion): config.gold_rule(criterion) for criterion in config.criteria}
-        if rules != tasks.gold_rules(db, task_id):
-            tasks.set_gold_rules(db, task_id, rules)
+        if task.gold_rules != tasks.gold_rules(db, task_id):
+            tasks.set_gold_rules(db, task_id, task.gold_rules)
             settling.settle_task(db, task_id)
         if files_changed:
             for note in take_items(db, task, are_the_files=True).notes:
@@ -104,6 +106,17 @@ def open_task(project: Project, config: Task, names: Collection[str], notify: No
     _tell_of_lost_labels(task, notify)
     project.tasks = {**project.tasks, config.name: task}
     return task
+
+
+def up_to_date(project: Project, task: OpenTask) -> OpenTask:
+    """For a server. A command may have worked out gold afresh by a newer config, which it must then read too."""
+    if task.gold_rules == tasks.gold_rules(project.store.db, task.id):
+        return task
+    with _reopening:
+        if project.tasks[task.config.name] is not task:
+            return project.tasks[task.config.name]
+        (config,) = load_tasks(task.config.path, [])
+        return open_task(project, config, project.tasks, lambda _: None)
 
 
 def _load(path: Path, notify: Notify) -> list[Task]:
@@ -135,7 +148,9 @@ def _shared_output_folder(path: Path, configs: Sequence[Task]) -> Path:
 
 
 def _stage_files(db: Database, config: Task, notify: Notify) -> int:
-    count = item_intake.stage_items(db, read_items(config, config.data_files))
+    count = item_intake.stage_items(
+        db, read_items(config, config.data_files), config.fields if config.merges_repeats else ()
+    )
     for note in filter(None, map(encoding_note, config.data_files)):
         notify(note)
     return count

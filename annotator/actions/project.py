@@ -3,10 +3,12 @@
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from annotator.domain.criterion import Criterion
 from annotator.domain.errors import BadInput, NotFound, listed, quoted
+from annotator.domain.gold import GoldRule
 from annotator.domain.item import Item
 from annotator.domain.task import Hosting, Task
 from annotator.store import items
@@ -21,6 +23,10 @@ class OpenTask:
     criterion_ids: Mapping[str, int]
     # Wakes this process's worker, if it has one.
     job_queued: threading.Event
+
+    @cached_property
+    def gold_rules(self) -> dict[int, GoldRule]:
+        return {self.id_of(criterion): self.config.gold_rule(criterion) for criterion in self.config.criteria}
 
     def id_of(self, criterion: Criterion) -> int:
         return self.criterion_ids[criterion.name]

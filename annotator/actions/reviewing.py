@@ -110,6 +110,13 @@ def votes_of(history: Sequence[Label], names: Mapping[int, str]) -> list[Vote]:
     ]
 
 
+def note_download(task: OpenTask, reader: Person | None) -> None:
+    """Whoever has the verdicts in a file, or the report as JSON, may have read any of them."""
+    if reader:
+        with task.store.write() as db:
+            labels.record_all_reveals(db, reader.id, task.criterion_ids.values())
+
+
 def _note_seen(task: OpenTask, reader: Person | None, shown: Sequence[tuple[Item, int]]) -> None:
     if reader and shown:
         with task.store.write() as db:

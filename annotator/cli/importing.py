@@ -47,14 +47,15 @@ def init(
     from annotator.files.config.draft import amend, draft_task
 
     source, target = DataFile(path=file, encoding=encoding, sheet=sheet), output or file.with_suffix(".yaml")
-    draft = amend(*draft_task(source), id_field=id_field, fields=fields, labels=labels, question=question)
+    title = target.stem.replace("_", " ").capitalize()
+    draft = amend(*draft_task(source), id_field=id_field, fields=fields, labels=labels, question=question, title=title)
     _, count = write_config(draft, source, target, warn)
     if as_json:
         print_json({"config": str(target), "items": count, **asdict(draft)})
         return
     say(f"Wrote {target}: {counted(count, 'item')}, shown by {listed(draft.fields)}, labelled {listed(draft.labels)}.")
     if draft.raters:
-        columns = [part for name in draft.raters for part in ("--column", f"{name}=rater")]
+        columns = [part for name, role in draft.label_roles.items() for part in ("--column", f"{name}={role}")]
         say(f"If {listed(draft.raters)} hold people's labels, bring them in with:")
         say("  " + shlex.join(["annotator", "import", "labels", str(target), str(file), *columns]))
     say(f"Put your own question and labels in it, then serve it with:\n  annotator start {shlex.quote(str(target))}")

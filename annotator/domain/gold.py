@@ -113,6 +113,6 @@ def _dispute(pattern: Pattern, history: Sequence[Label]) -> Dispute | None:
         return "tie"
     latest = standing_labels(history, "all")
     for person_id, blind in standing_labels(history, "blind").items():
-        if person_id in latest and latest[person_id].label != blind.label:
+        if person_id not in latest or latest[person_id].label != blind.label:
             return "changed"
     return "split" if len(pattern) > 1 else None

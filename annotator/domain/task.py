@@ -139,6 +139,7 @@ class Task:
     output_folder: Path
     data_files: tuple[DataFile, ...]
     id_field: str
+    merges_repeats: bool  # rows with one id and one text are one item
     fields: tuple[str, ...]  # what people and judges see
     displays: Mapping[str, Display]  # of the fields whose look the config sets
     criteria: tuple[Criterion, ...]

@@ -60,7 +60,7 @@ def read_items(task: Task, files: Sequence[DataFile], renamed: dict[str, str] | 
 
 def fingerprint(task: Task) -> str | None:
     """Changes whenever reading the data files again could give other items. None: one cannot be read."""
-    parts: list[object] = [task.id_field, task.fields]
+    parts: list[object] = [task.id_field, task.fields, task.merges_repeats]
     for file in task.data_files:
         try:
             with file.path.open("rb") as content:

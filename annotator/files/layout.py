@@ -1,15 +1,15 @@
 """Work out what each column of a file of labels or verdicts holds: long form, wide, or a column for each scheme."""
 
-import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from annotator.domain.criterion import Criterion, match_label
+from annotator.domain.criterion import match_label
 from annotator.domain.errors import BadInput, did_you_mean, listed, quoted
 from annotator.domain.task import ROW_NUMBER, DataFile, Task
 from annotator.files.formats.record import Columns, column_form
-from annotator.files.survey import Column, Survey, survey
+from annotator.files.rater_columns import holds_labels, likeliest_raters, odd_one_out, split_heading
+from annotator.files.survey import Survey, survey
 
 Kind = Literal["labels", "verdicts"]
 IGNORE = "ignore"
@@ -18,17 +18,15 @@ DETAILS = {
     "labels": ("basis", "comment"),
     "verdicts": ("confidence", "reasoning", "probabilities", "score", "order", "error", "raw"),
 }
+ANNOTATOR_HEADINGS = ("annotator", "rater", "annotator_id", "user", "username", "coder")
 _OTHER_NAMES = {
     "item_id": ("id", "instance_id", "item"),
-    "annotator": ("rater", "annotator_id", "user", "username", "coder"),
+    "annotator": ANNOTATOR_HEADINGS,
     "judge": ("judge_name", "rater"),
     "scheme": ("schema", "criterion"),
 }
 # What exports add, and an import has no use for.
 _EXPORTED = ("picked", "created_at", "model", "prompt_version")
-_MOST_SPELLINGS = 30
-# Columns of labels that are nobody's own, and would count some votes twice.
-_NO_RATER = re.compile(r"\b(gold|final|consensus|majority|adjudicated|expected|predicted|prediction)\b")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,7 +84,8 @@ def guess_roles(
     if not _label_roles(roles) and RATER_COLUMN[kind] not in roles.values():
         # A rater's first label may stand far down.
         found = survey(file, header_hints(task, kind), whole=True)
-        roles |= _likeliest_raters(_rater_roles(task, found, roles, wishes), item_fields)
+        guessed = _rater_roles(task, found, roles, wishes)
+        roles |= {name: guessed[name] for name in likeliest_raters(guessed, item_fields, are_people=kind == "labels")}
     if any(role.startswith("rater") for role in roles.values()):
         # Beside several raters, a confidence or a comment could be anyone's.
         shared = set(DETAILS[kind]) - {"basis", "order"} - set(wishes.roles.values())
@@ -116,6 +115,13 @@ def find_layout(task: Task, kind: Kind, file: DataFile, wishes: Wishes, item_fie
             f"{file}: there is no column 'label', and none holds the task's labels ({known}). {has} "
             "Rename one, or say --column NAME=label."
         )
+    for criterion in task.criteria if not _label_roles(wishes.roles) else ():
+        if odd := odd_one_out(found, [name for name in roles if roles[name] == f"rater:{criterion.name}"], criterion):
+            raise BadInput(
+                f"{file}: {quoted(odd)} holds labels of {criterion.name}, but has no heading or agrees with no other "
+                f"column. If it is no rater, say --column '{odd[:80]}=ignore'; otherwise name every rater with "
+                "--column NAME=rater."
+            )
     # JSON need not have an optional column in its first records.
     late = {role: role for role in DETAILS[kind] if role not in found.columns}
     return Layout(
@@ -124,15 +130,6 @@ def find_layout(task: Task, kind: Kind, file: DataFile, wishes: Wishes, item_fie
         is_wide="label" not in by_role,
         left_out=[name for name in found.columns if name not in (*roles, *task.fields, *_EXPORTED)],
     )
-
-
-def split_heading(heading: str, schemes: Iterable[str]) -> tuple[str, str | None]:
-    """The rater and the scheme of a heading such as `tone_ann1` or `ann1 (tone)`."""
-    for scheme in sorted(schemes, key=len, reverse=True):
-        name = "[ _-]".join(map(re.escape, column_form(scheme).split()))
-        if found := re.fullmatch(rf"{name}[\W_]+(.+?)[)\]]?|(.+?)[\W_]+{name}[)\]]?", heading, re.IGNORECASE):
-            return found[1] or found[2], scheme
-    return heading, None
 
 
 def _single_roles(kind: Kind) -> tuple[str, ...]:
@@ -162,7 +159,7 @@ def _rater_roles(task: Task, found: Survey, roles: Mapping[str, str], wishes: Wi
     for name, column in found.columns.items():
         if name in roles or name in task.fields:
             continue
-        fitting = [criterion.name for criterion in task.criteria if _holds_labels(column, criterion)]
+        fitting = [criterion.name for criterion in task.criteria if holds_labels(column, criterion)]
         wanted = [scheme for scheme in fitting if scheme in wishes.schemes] or fitting
         named = split_heading(name, [criterion.name for criterion in task.criteria])[1]
         if "scheme" in roles.values() and fitting:
@@ -170,18 +167,6 @@ def _rater_roles(task: Task, found: Survey, roles: Mapping[str, str], wishes: Wi
         elif fitting:
             guessed[name] = f"rater:{named or wanted[0]}" if named or len(wanted) == 1 else "rater"
     return guessed
-
-
-def _likeliest_raters(guessed: dict[str, str], item_fields: Collection[str]) -> dict[str, str]:
-    """A column that the items have too, or that sums the others up, is taken only where there is no other."""
-    named = {name: role for name, role in guessed.items() if not _NO_RATER.search(column_form(name))}
-    return {name: role for name, role in named.items() if name not in item_fields} or named or guessed
-
-
-def _holds_labels(column: Column, criterion: Criterion) -> bool:
-    """A few wrong cells do not hide a rater: they are reported with their lines."""
-    fitting = sum(count for text, count in column.values.items() if match_label(text, criterion.answers))
-    return 2 * fitting > column.values.total() or (fitting > 0 and len(column.values) <= _MOST_SPELLINGS)
 
 
 def _label_column(

@@ -13,6 +13,7 @@ from annotator.files.records import read_records
 FIRST_ROWS = 2_000
 _LONGEST_VALUE = 500
 _EXAMPLES = 3
+_ROWS_KEPT, _LONGEST_LABEL = 300, 50
 
 
 @dataclass
@@ -35,13 +36,16 @@ class Column:
 class Survey:
     rows: int
     columns: dict[str, Column]
+    first_rows: list[dict[str, str]]  # with long cells cut
 
 
 def survey(file: DataFile, hints: Columns, *, whole: bool = False) -> Survey:
     columns: dict[str, Column] = defaultdict(Column)
-    rows = 0
+    rows, first_rows = 0, []
     for _, values in islice(read_records(file, hints), None if whole else FIRST_ROWS):
         rows += 1
+        if rows <= _ROWS_KEPT:
+            first_rows.append({name: cell_text(value)[:_LONGEST_LABEL] for name, value in values.items()})
         for name, value in values.items():
             column, text = columns[name], cell_text(value)
             if text:
@@ -51,4 +55,4 @@ def survey(file: DataFile, hints: Columns, *, whole: bool = False) -> Survey:
                     column.values[storable(text[:_LONGEST_VALUE])] += 1
         if len(columns) > MOST_COLUMNS:
             raise BadInput(f"{file}: there are more than {MOST_COLUMNS:,} columns. Leave some out.")
-    return Survey(rows, dict(columns))
+    return Survey(rows, dict(columns), first_rows)

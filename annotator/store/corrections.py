@@ -4,8 +4,6 @@ import json
 
 from sqlite_utils import Database
 
-from annotator.store.exports import STANDING_LABEL
-
 
 def rename_label(db: Database, criterion_id: int, old: str, new: str) -> list[int]:
     """In labels, verdicts and rulings, each of which keeps the name that it was given under. Returns the items."""
@@ -39,15 +37,19 @@ def _with_key_renamed(text: str, old: str, new: str) -> str:
     return json.dumps(shares, ensure_ascii=False)
 
 
-_ANSWERS = f"""FROM visits CROSS JOIN items ON items.id = visits.item_id CROSS JOIN {STANDING_LABEL}
-    AND ratings.rater_id = person_id
-    WHERE visits.task_id = :task AND person_id = :person AND coalesce(items.id = :item, true)"""
+# Of earlier texts too, which could otherwise come back.
+_ANSWERS = """FROM ratings WHERE label IS NOT NULL AND id IN (
+    SELECT max(ratings.id) FROM visits
+    CROSS JOIN ratings ON ratings.item_id = visits.item_id AND basis IS NOT NULL AND rater_id = person_id
+    WHERE task_id = :task AND person_id = :person AND coalesce(visits.item_id = :item, true)
+    GROUP BY ratings.item_id, revision, criterion_id, basis = 'blind'
+)"""
 
 
 def count_answers(db: Database, task_id: int, person_id: int, item_id: int | None) -> int:
     wanted = {"task": task_id, "person": person_id, "item": item_id}
     return int(
-        db.execute(f"SELECT count(*) FROM (SELECT DISTINCT items.id, criterion_id {_ANSWERS})", wanted).fetchone()[0]
+        db.execute(f"SELECT count(*) FROM (SELECT DISTINCT item_id, criterion_id {_ANSWERS})", wanted).fetchone()[0]
     )
 
 
@@ -55,7 +57,7 @@ def clear_answers(db: Database, task_id: int, person_id: int, item_id: int | Non
     """The earlier rows stay, each followed by one that takes it back. Returns the items."""
     rows = db.execute(
         f"""INSERT INTO ratings (item_id, revision, criterion_id, rater_id, basis, picked)
-        SELECT items.id, items.revision, criterion_id, rater_id, basis, ratings.picked {_ANSWERS} RETURNING item_id""",
+        SELECT item_id, revision, criterion_id, rater_id, basis, 'cleared' {_ANSWERS} RETURNING item_id""",
         {"task": task_id, "person": person_id, "item": item_id},
     )
     return sorted({item_id for (item_id,) in rows})

@@ -16,7 +16,7 @@ _LATEST = """ratings ON ratings.item_id = items.id AND ratings.revision = items.
         AND {same_place}
     )"""
 # Joined to items: each person's blind label, and any that they gave after seeing a verdict.
-STANDING_LABEL = (
+_STANDING_LABEL = (
     _LATEST.format(kind="basis IS NOT NULL", same_place="(other.basis = 'blind') = (ratings.basis = 'blind')")
     + " AND ratings.label IS NOT NULL"
 )
@@ -31,7 +31,7 @@ def standing_labels(
     return db.query(
         f"""SELECT items.key AS item_id, {name} AS annotator, criteria.name AS scheme, label, basis,
             ratings.picked, {comment} AS comment, ratings.created_at
-        FROM items CROSS JOIN {STANDING_LABEL}
+        FROM items CROSS JOIN {_STANDING_LABEL}
         CROSS JOIN people ON people.id = rater_id CROSS JOIN criteria ON criteria.id = criterion_id
         LEFT JOIN visits ON visits.item_id = items.id AND person_id = rater_id
         WHERE items.task_id = ? AND position IS NOT NULL AND (basis = 'blind' OR NOT ?)

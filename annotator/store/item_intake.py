@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from sqlite_utils import Database
 
 from annotator.domain.errors import BadInput, quoted
-from annotator.domain.item import reads_the_same
+from annotator.domain.item import field_texts, reads_the_same
+from annotator.domain.text import digest
 
 # Imported items come after those of the data files, however those grow.
 _IMPORTED = 1_000_000_000
@@ -25,10 +26,17 @@ class Intake:
     returned: list[int]
 
 
-def stage_items(db: Database, rows: Iterable[tuple[str, str, str, int]]) -> int:
+def stage_items(db: Database, rows: Iterable[tuple[str, str, str, int]], merged_by: Sequence[str] = ()) -> int:
+    """With `merged_by`, a row that repeats an earlier one's id and these fields is dropped."""
     db.execute("DROP TABLE IF EXISTS temp.staged_items")
     db.execute("CREATE TEMP TABLE staged_items (position INTEGER PRIMARY KEY, key TEXT, fields, file, line)")
     count = db.conn.executemany("INSERT INTO staged_items VALUES (NULL, ?, ?, ?, ?)", rows).rowcount
+    if merged_by:
+        db.conn.create_function("shown", 1, lambda text: digest(field_texts(json.loads(text), merged_by)))
+        count -= db.execute(
+            """DELETE FROM staged_items
+            WHERE position NOT IN (SELECT min(position) FROM staged_items GROUP BY key, shown(fields))"""
+        ).rowcount
     try:
         db.execute("CREATE UNIQUE INDEX temp.staged_keys ON staged_items (key)")
     except sqlite3.IntegrityError as error:

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from sqlite_utils import Database
 
@@ -90,6 +90,15 @@ def record_reveals(db: Database, person_id: int, shown: Sequence[tuple[Item, int
     db.conn.executemany(
         "INSERT INTO reveals VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
         [(person_id, item.id, item.revision, criterion_id) for item, criterion_id in shown],
+    )
+
+
+def record_all_reveals(db: Database, person_id: int, criterion_ids: Iterable[int]) -> None:
+    """Of every verdict that these criteria have."""
+    db.execute(
+        """INSERT INTO reveals SELECT ?, item_id, revision, criterion_id FROM verdicts JOIN items ON items.id = item_id
+        WHERE criterion_id IN (SELECT value FROM json_each(?)) AND label IS NOT NULL ON CONFLICT DO NOTHING""",
+        [person_id, json.dumps(list(criterion_ids))],
     )
 
 

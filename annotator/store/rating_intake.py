@@ -99,15 +99,17 @@ def take_ratings(db: Database, stretch: dict[str, int], *, labels: bool) -> list
     kind = f"basis IS {'NOT' if labels else ''} NULL"
     latest = f"""SELECT max(id) FROM ratings AS known WHERE known.item_id = new.item_id AND known.{kind}
         AND known.rater_id = staged_raters.rater_id AND known.criterion_id = new.criterion_id
-        AND known.revision = items.revision AND {_PLACE.format("known")} = {_PLACE.format("new")}"""
-    same = " AND ".join(f"ratings.{name} IS new.{name}" for name in _VALUES)
-    # A row that an earlier import brought is not new, even if the person has changed their answer since.
+        AND {_PLACE.format("known")} = {_PLACE.format("new")}"""
+    same = " AND ".join(f"ratings.{name} IS new.{name}" for name in _VALUES if name != "label")
+    # A row that an earlier import brought is not new, even if its answer, its label or its item has changed since.
     rows = db.execute(
         f"""INSERT INTO ratings (item_id, revision, criterion_id, rater_id, picked, {", ".join(_VALUES)})
         SELECT item_id, revision, criterion_id, rater_id, 'imported', {", ".join(_VALUES)}
         FROM staged AS new CROSS JOIN staged_raters USING (rater) CROSS JOIN items ON items.id = item_id
         WHERE {_SOME_ITEMS} AND new.{kind} AND NOT EXISTS (
-            SELECT 1 FROM ratings WHERE id IN (({latest}), ({latest} AND known.picked = 'imported')) AND {same}
+            SELECT 1 FROM ratings WHERE id IN (
+                ({latest} AND known.revision = items.revision), ({latest} AND known.picked = 'imported')
+            ) AND {same} AND (ratings.label IS new.label OR ratings.given_as = new.label)
         ) ORDER BY item_id, coalesce(basis, 'blind') != 'blind', new.rowid RETURNING item_id""",
         stretch,
     )

@@ -21,8 +21,9 @@ _STALE_VERDICTS = _STALE.format(kind="")
 
 def stale_label_counts(db: Database, task_id: int) -> dict[int, int]:
     rows = db.execute(
-        f"""SELECT criterion_id, count(*) FROM (SELECT DISTINCT criterion_id, item_id, rater_id {_STALE_LABELS})
-        GROUP BY criterion_id""",
+        f"""SELECT criterion_id, count(*) FROM (
+            SELECT criterion_id, label, max(old.id) {_STALE_LABELS} GROUP BY criterion_id, item_id, rater_id
+        ) WHERE label IS NOT NULL GROUP BY criterion_id""",
         {"task": task_id},
     )
     return dict(rows)
@@ -45,19 +46,22 @@ def carry_labels_over(db: Database, task_id: int, only: Sequence[int]) -> list[i
         WHERE task_id = :task AND reveals.revision != items.revision AND {chosen} ON CONFLICT DO NOTHING""",
         wanted,
     )
-    db.execute(
+    ruled = db.execute(
         f"""INSERT INTO rulings (item_id, revision, criterion_id, person_id, label, is_blind, note)
         SELECT item_id, items.revision, criterion_id, person_id, label, is_blind, note
         FROM rulings AS old JOIN items ON items.id = item_id
         WHERE task_id = :task AND old.revision != items.revision AND {chosen} AND old.revision = (
-            SELECT revision FROM ratings WHERE item_id = items.id AND basis IS NOT NULL ORDER BY id DESC
-        ) ORDER BY old.id""",
+            SELECT revision FROM rulings WHERE item_id = items.id AND criterion_id = old.criterion_id ORDER BY id DESC
+        ) AND NOT EXISTS (
+            SELECT 1 FROM rulings WHERE item_id = items.id AND criterion_id = old.criterion_id
+            AND revision = items.revision
+        ) ORDER BY old.id RETURNING item_id""",
         wanted,
-    )
+    ).fetchall()
     rows = db.execute(
         f"""INSERT INTO ratings (item_id, revision, criterion_id, rater_id, label, basis, picked)
         SELECT item_id, items.revision, criterion_id, rater_id, label, basis, picked {_STALE_LABELS}
         AND {chosen} ORDER BY old.id RETURNING item_id""",
         wanted,
     )
-    return sorted({item_id for (item_id,) in rows})
+    return sorted({item_id for (item_id,) in (*ruled, *rows)})

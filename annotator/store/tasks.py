@@ -21,18 +21,19 @@ def find_task(db: Database, name: str, title: str, other_names: Collection[str])
     return found[0] if found else None
 
 
-def save_task(db: Database, name: str, title: str, other_names: Collection[str]) -> int:
+def save_task(db: Database, name: str, title: str, identity: str, other_names: Collection[str]) -> int:
     added = db.execute(
-        """INSERT INTO tasks (id, name, title) VALUES (?, ?, ?)
-        ON CONFLICT (id) DO UPDATE SET name = excluded.name, title = excluded.title RETURNING id""",
-        [find_task(db, name, title, other_names), name, title],
+        """INSERT INTO tasks (id, name, title, identity) VALUES (?, ?, ?, ?)
+        ON CONFLICT (id) DO UPDATE SET name = excluded.name, title = excluded.title, identity = excluded.identity
+        RETURNING id""",
+        [find_task(db, name, title, other_names), name, title, identity],
     )
     return int(added.fetchone()[0])
 
 
-def digests_by_name(db: Database) -> dict[str, str | None]:
-    """Of each task's data files."""
-    return dict(db.execute("SELECT name, files_digest FROM tasks ORDER BY id"))
+def identities(db: Database) -> dict[str, str | None]:
+    """By name."""
+    return dict(db.execute("SELECT name, identity FROM tasks ORDER BY id"))
 
 
 def find_or_add_criterion(db: Database, task_id: int, name: str) -> int:

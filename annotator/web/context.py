@@ -7,6 +7,7 @@ from typing import Any
 from flask import current_app, g, request
 from flask_login import UserMixin, current_user
 
+from annotator.actions.opening import up_to_date
 from annotator.actions.project import OpenTask, Project
 from annotator.actions.team import accounts, keys
 from annotator.actions.transfer.uploads import LARGEST_UPLOAD
@@ -48,7 +49,7 @@ def the_person() -> Person:
 
 def current_task() -> OpenTask:
     project, person = site().project, signed_in()
-    task = project.task(request.args.get("task"))
+    task = up_to_date(project, project.task(request.args.get("task")))
     if person and g.role == "annotator" and task not in accounts.open_to(project, person):
         raise Forbidden("This task is not open to you. Ask an admin to add your name to it.")
     g.task = task

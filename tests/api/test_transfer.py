@@ -71,5 +71,6 @@ def test_a_ruling_goes_stale_with_its_text_and_is_kept_with_the_labels(task, ser
     serve().api().post("/admin/api/adjudication", json={"item_id": "i1", "scheme": "quality", "label": "bad"})
     task.write_items({"i1": "Reworded"})
     assert task.export("gold") == []
+    task.import_labels({"i1": "good"}, "ann4")
     task.run("keep-labels")
     assert [row["decided_by"] for row in task.export("gold")] == ["adjudication"]

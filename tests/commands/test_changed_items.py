@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.task_folder import QUALITY
+
 TEXTS = {"i1": "one", "i2": "two", "i3": "three"}
 LABELS = {"i1": "good", "i2": "bad", "i3": "good"}
 
@@ -64,3 +66,33 @@ def test_a_copied_config_is_the_same_task_only_with_the_same_data(task):
     assert counts(task) == (3, 0, 0)
     task.path = original
     assert counts(task) == (3, 0, 0)
+
+
+def test_importing_the_same_files_again_does_not_rate_the_new_text(task):
+    task.write_items(TEXTS | {"i1": "uno"})
+    assert task.import_labels(LABELS)["added"] == task.import_verdicts(LABELS)["added"] == 0
+    assert counts(task) == (2, 1, 1)
+
+
+def test_cleared_answers_come_back_neither_from_an_earlier_text_nor_from_their_file(task):
+    task.write_items(TEXTS | {"i1": "uno"})
+    assert "Cleared 3 answers" in task.run("user clear", "ann1", "--yes").stdout
+    assert task.report()["stale_labels"] == 0
+    task.run("keep-labels")
+    task.import_labels(LABELS)
+    assert task.labels() == []
+
+
+def test_a_copied_config_with_another_question_is_another_task(task):
+    task.path = task.folder / "safe.yaml"
+    task.configure(annotation_schemes=[{**QUALITY, "description": "Is it safe?"}])
+    assert task.labels() == []
+
+
+def test_a_running_server_follows_a_config_that_a_command_has_taken_up(task, serve):
+    api = serve().api()
+    task.configure(annotation_schemes=[{**QUALITY, "labels": ["new", "good", "poor"]}])
+    task.run("rename-label", "bad", "poor")
+    task.import_labels({"i1": "new", "i2": "poor"}, "ann2")
+    assert api.get("/admin/judge-alignment").json() == task.json("report")
+    assert api.get("/admin/api/agreement").json() == task.json("agreement")

@@ -44,6 +44,24 @@ def test_a_field_of_the_items_is_no_rater_beside_real_ones(task):
     assert load(task, "id,mood,ann1\ni1,bad,good\n")["raters"] == ["ann1"]
 
 
+def test_a_column_that_only_looks_like_a_rater(task):
+    task.configure(annotation_schemes=[CLARITY])
+    task.write_items({f"i{number}": "Text" for number in range(50)})
+    rows = "".join(f"i{number},{number // 10 + 1}" + f",{number % 5 + 1}" * 4 + "\n" for number in range(50))
+    text = "id,shelf,ann1,ann2,goldLabel,gpt4\n" + rows
+    assert "'shelf' holds labels of clarity" in load(task, text, exit_code=2)["error"]
+    assert load(task, text, "--column", "shelf=ignore")["raters"] == ["ann1", "ann2"]
+    assert "'column 3' holds labels" in load(task, "id,ann1,\ni1,1,2\n", exit_code=2)["error"]
+
+
+def test_a_second_sheet_is_never_dropped_in_silence(task):
+    header = ["item_id", "annotator", "label"]
+    file = task.write_workbook(
+        "a.xlsx", One=[header, ["i1", "a", "good"]], Two=[[*header, "comment"], ["i2", "a", "bad", "hm"]]
+    )
+    assert "several sheets" in task.json("import labels", file, exit_code=2)["error"]
+
+
 def test_a_rater_who_starts_far_down_is_found(task):
     rows = [{"id": "i1", "ann1": "good"}] * 3_000 + [{"id": "i2", "ann2": "bad"}]
     assert load(task, json.dumps(rows), name="a.json")["raters"] == ["ann1", "ann2"]

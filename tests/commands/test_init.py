@@ -51,3 +51,18 @@ def test_it_overwrites_nothing_and_leaves_no_broken_config(task):
     result = run_cli("init", task.write_csv("a.csv", ["id", "text"], [(1, "a"), (1, "b")]))
     assert "both have the id '1'" in result.stderr
     assert (task.path.read_text(), (task.folder / "a.yaml").exists()) == (before, False)
+
+
+def test_a_row_for_each_label(task):
+    rows = [(number, text, name, number * 2) for number, text in enumerate(TEXTS) for name in ("ann1", "ann2")]
+    output, config = init(task, task.write_csv("a.csv", ["id", "text", "annotator", "label"], rows))
+    assert (config.criteria[0].labels, config.criteria[0].ordered) == (tuple("0123456"), True)
+    run_cli(*shlex.split(next(line for line in output.splitlines() if "import labels" in line))[1:])
+    assert [(row["label"], row["n_votes"]) for row in task.export("gold")] == [(label, 2) for label in "0246"]
+
+
+def test_short_answers_are_shown_and_comments_are_not_and_unnamed_columns_lose_no_row(task):
+    rows = [(text, number, text, "x", "y") for number, text in enumerate(TEXTS)]
+    _, config = init(task, task.write_workbook("a.xlsx", Data=[["Question", "Answer", "Ann1 comment"], *rows]))
+    assert config.fields == ("Question", "Answer")
+    assert [item["column 5"] for item in task.export("items")] == ["y"] * 4

@@ -42,7 +42,7 @@ def project(task):
     }
     write(task, "ann1/user_state.json", state("ann1", answers))
     made = {
-        OLD: predictions({"i1": "bad", "i2": "good", "i3": "3"}),
+        OLD: predictions({"i1": "bad", "i2": "good", "i3": None}),
         NEW: predictions({"i1": "good", "i2": "bad"}, ["i1"]),
     }
     write(task, "judge_alignment/predictions.json", made)
@@ -66,6 +66,17 @@ def test_labels_and_versions_are_taken_over_once(task):
     old, new = task.report("--version", OLD, "--basis", "all"), task.report("--basis", "all")
     assert (old["kappa"], old["failed"]) == (-1, 1)
     assert (new["prompt_version"], new["n"], new["examples"], new["unpaired"]) == (NEW, 1, 1, 0)
+
+
+@pytest.mark.parametrize("imported_before", [True, False])
+def test_a_label_renamed_before_or_after_the_import_loses_no_verdict(task, imported_before):
+    if imported_before:
+        task.json("import potato")
+    task.configure(annotation_schemes=[{**QUALITY, "labels": ["good", "poor"]}])
+    task.json("import potato")
+    task.run("rename-label", "bad", "poor")
+    assert task.json("import potato")["added"] == 0
+    assert task.report("--version", OLD, "--basis", "all")["confusion"] == {"good": {"poor": 1}, "poor": {"good": 1}}
 
 
 def test_a_file_that_potato_broke_is_named_and_nothing_is_stored(task):

@@ -62,6 +62,7 @@ def test_ids_keep_their_digits(task):
     [
         ("a.csv", "id,text\na1,x\nb,y\na1,z\n", "line 2 and line 4: both have the id 'a1'"),
         ("a.csv", "id,text\n1,first line\nsecond line\n", "line 3: one cell"),
+        ("a.tsv", 'id\ttext\n1\t"Hello\n2\tb\n3\tbye"\n', "line 2: a quote opens here"),
         ("a.csv", "id,text\n,x\n", "line 2: id is empty"),
         ("a.csv", "id,text\n1,a,b\n", "line 2: 3 cells"),
         ("a.csv", 'id,text\n1,"never closed\n2,b\n', "line 2: this row cannot be read"),

@@ -76,10 +76,12 @@ def test_a_label_is_blind_until_a_verdict_has_been_shown(task, serve):
     assert bases(task) == [("i1", "good", "blind"), ("i2", "good", "assisted")]
 
 
-def test_reading_the_report_ends_an_admins_blindness(task, serve):
+@pytest.mark.parametrize("path", ["judge-alignment?format=html", "judge-alignment?format=json", "api/export/verdicts"])
+def test_reading_verdicts_ends_an_admins_blindness(task, serve, path):
+    admin = serve().admin()
     task.import_labels({"i1": "bad"}, "ann9")
     task.json("judge")
-    admin = serve().admin()
+    admin.get(f"/admin/{path}")
     save(admin, "i1", "good")
     assert bases(task)[-1] == ("i1", "good", "assisted")
 

@@ -69,7 +69,7 @@ def _inline_verdict(db: Database, task: OpenTask, criterion: Criterion, item: It
     if version and version.is_taught_by(item.key):
         state = "example"
     elif verdict:
-        state = "failed" if verdict.label is None else "shown"
+        state = "shown" if verdict.label in criterion.labels else "failed"
     has_a_judge = version.recipe.kind != "imported" if version else bool(task.config.judge.model)
     can_be_asked = state == "missing" and task.config.inline.on_demand and has_a_judge
     if held and (verdict or can_be_asked):

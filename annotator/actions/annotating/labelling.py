@@ -93,6 +93,8 @@ def submit(task: OpenTask, person: Person, submission: Submission) -> Desk | End
         if item.revision != submission.revision:
             raise Conflict("This item's text has changed since you opened it. Reload the page and read it again.")
         visit = _visit(db, task, person, item)
+        if visit.state == "skipped" and submission.answers and Handout(db, Walker(task.id, person.id)).is_at_quota():
+            raise Conflict("You have done your share since you skipped this item, so it needs no label from you.")
         _save_answers(db, task, person, item, visit, submission)
         if submission.comment is not None:
             visits.set_comment(db, visit, submission.comment.replace("\r\n", "\n").strip())

@@ -74,7 +74,7 @@ class _Reader:
         for version, predictions in self._predictions.items():
             for each in predictions:
                 if criterion := self._criterion(each.instance_id, each.schema_name):
-                    yield RatingRow(0, each.instance_id, criterion.name, version, _verdict(criterion, each))
+                    yield RatingRow(0, each.instance_id, criterion.name, version, self._verdict(criterion, each))
 
     def describe(self, version: str, scheme: str) -> Judge:
         predictions = [each for each in self._predictions[version] if each.schema_name == scheme]
@@ -113,13 +113,12 @@ class _Reader:
             self._unknown_labels[text] += 1
         return label or text
 
-
-def _verdict(criterion: Criterion, prediction: potato.Prediction) -> Verdict:
-    text, confidence = prediction.predicted_label or "", prediction.confidence
-    if not (label := match_label(text, criterion.labels)):
-        return failure(f"{quoted(text)} is not one of the labels: {listed(criterion.labels)}.", text)
-    return Verdict(
-        label=label,
-        confidence=confidence if confidence is not None and 0 <= confidence <= 1 else None,
-        reasoning=prediction.reasoning or "",
-    )
+    def _verdict(self, criterion: Criterion, prediction: potato.Prediction) -> Verdict:
+        if not prediction.predicted_label:
+            return failure("The judge gave no label.")
+        confidence = prediction.confidence
+        return Verdict(
+            label=self._label(criterion, prediction.predicted_label),
+            confidence=confidence if confidence is not None and 0 <= confidence <= 1 else None,
+            reasoning=prediction.reasoning or "",
+        )

@@ -1,25 +1,26 @@
 """Guess a task from the columns of a data file."""
 
-import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from annotator.domain.criterion import match_label
 from annotator.domain.errors import BadInput, listed, quoted
 from annotator.domain.item import paired_fields
 from annotator.domain.task import ROW_NUMBER, DataFile
-from annotator.files.formats.record import Columns, cell_text, column_form, means_nothing
-from annotator.files.records import read_records
+from annotator.files.formats.record import Columns, column_form, means_nothing
+from annotator.files.layout import ANNOTATOR_HEADINGS
+from annotator.files.rater_columns import could_be_a_rater, has_word, likeliest_raters
 from annotator.files.survey import Column, Survey, survey
 
 _IDS = ("id", "item id", "instance id", "uid", "uuid", "key")
 # Columns that would give the answer away, or sway whoever reads them.
-_TELLING = re.compile(r"\b(label|gold|expected|outcome|rewards?|score|rating|verdict|judge|rationale|notes?|model)\b")
-_RATINGS = re.compile(r"\b(label|gold|rating|rater|annotator|coder|human|grade)\d*\b")
-_NO_RATINGS = re.compile(
-    r"\b(model|lang|language|source|system|judge|category|final|consensus|majority|expected|predicted)\b"
+_TELLING = (
+    "label|gold|expected|outcome|rewards?|score|rating|verdict|judge|rationale|reasoning|explanation|notes?|comments?"
+    "|remarks?|model"
 )
+_ALWAYS_SHOWN = ("text", "question", "answer", "prompt", "response", "input", "output", "reply", "context")
+_RATINGS = "label|gold|rating|rater|annotator|coder|human|grade"
 _MOST_FIELDS = 6
 _MOST_LABELS = 12
 _LONGEST_LABEL = 30
@@ -32,6 +33,7 @@ class Draft:
     fields: Sequence[str]
     hidden: Sequence[str]
     raters: Sequence[str]  # columns that already hold someone's labels
+    annotator: str | None  # the column that says whose, in a file with a row for each label
     question: str
     labels: Sequence[str]
 
@@ -42,7 +44,15 @@ class Draft:
 
     @property
     def is_scale(self) -> bool:
-        return len(self.labels) > 2 and list(self.labels) == [str(point + 1) for point in range(len(self.labels))]
+        first = int(self.labels[0] == "1")
+        return len(self.labels) > 2 and list(self.labels) == [str(first + step) for step in range(len(self.labels))]
+
+    @property
+    def label_roles(self) -> dict[str, str]:
+        """For an import of the file's own labels."""
+        if self.annotator:
+            return {self.annotator: "annotator", **dict.fromkeys(self.raters, "label")}
+        return dict.fromkeys(self.raters, "rater")
 
     @property
     def scheme(self) -> str:
@@ -57,9 +67,15 @@ def draft_task(file: DataFile) -> tuple[Survey, Draft]:
     others = {name: column for name, column in found.columns.items() if name != id_field and column.filled}
     if not others:
         raise BadInput(f"{file} has no column with anything to label. Add one.")
+    annotator = next((name for name in others if _names_people(name, others)), None)
+    others.pop(annotator or "", None)
     raters, labels = _ratings(others)
-    prose = [name for name, column in others.items() if name not in raters and _is_prose(column)]
-    fields = [name for name in prose if not _TELLING.search(column_form(name))][:_MOST_FIELDS]
+    prose = [
+        name
+        for name, column in others.items()
+        if name not in raters and (_is_prose(column) or column_form(name) in _ALWAYS_SHOWN)
+    ]
+    fields = [name for name in prose if not has_word(name, _TELLING)][:_MOST_FIELDS]
     fields = fields or [max(others, key=lambda name: others[name].usual_length)]
     is_pair = paired_fields(fields) is not None
     return found, Draft(
@@ -68,6 +84,7 @@ def draft_task(file: DataFile) -> tuple[Survey, Draft]:
         fields=fields,
         hidden=[name for name in found.columns if name not in (id_field, *fields)],
         raters=[name for name in raters if name not in fields],
+        annotator=annotator,
         question="Which is better?" if is_pair else "How good is it?",
         labels=labels or (["A", "B", "tie"] if is_pair else ["good", "bad"]),
     )
@@ -94,25 +111,19 @@ def amend(
     )
 
 
-def check_labels(draft: Draft, file: DataFile) -> None:
-    """Before the task is made, so that a wrong cell does not leave one without its labels."""
-    for line, values in read_records(file, Columns(optional=draft.raters)) if draft.raters else ():
-        for name in draft.raters:
-            text = cell_text(values.get(name))
-            if not means_nothing(text) and not match_label(text, tuple(draft.labels)):
-                raise BadInput(
-                    f"{file}, line {line}, column {quoted(name)}: {quoted(text)} is not one of the labels "
-                    f"({listed(draft.labels)}). Add it to them, or correct the file."
-                )
-
-
 def _id_field(found: Survey) -> str:
     unique = [name for name, column in found.columns.items() if len(column.values) == found.rows]
+    named_ids = [name for name in found.columns if column_form(name) in _IDS]
     # A column called id is meant as one. If it repeats itself, the user is told so.
-    named = [name for form in _IDS for name in found.columns if column_form(name) == form]
+    named = sorted(named_ids, key=lambda name: _IDS.index(column_form(name)))
     likely = [name for name in unique if column_form(name).endswith((" id", " key"))]
     first = [name for name in unique[:1] if name == next(iter(found.columns)) and not _is_prose(found.columns[name])]
     return next(iter([*named, *likely, *(first if len(found.columns) > 1 else ())]), ROW_NUMBER)
+
+
+def _names_people(name: str, columns: Mapping[str, Column]) -> bool:
+    has_labels = any(column_form(other) in ("label", "rating") for other in columns)
+    return has_labels and len(columns) > 2 and column_form(name) in map(column_form, ANNOTATOR_HEADINGS)
 
 
 def _is_prose(column: Column) -> bool:
@@ -129,19 +140,22 @@ def _ratings(columns: dict[str, Column]) -> tuple[list[str], list[str]]:
         for name, column in columns.items()
         if len(column.values) <= 3 * _MOST_LABELS
         and max(map(len, column.values)) <= _LONGEST_LABEL
-        and not _NO_RATINGS.search(column_form(name))
+        and column_form(name) not in _ALWAYS_SHOWN
+        and (could_be_a_rater(name, is_person=True) or column_form(name) == "gold")
     }
     spellings = {name: labels for name, labels in spellings.items() if labels}
     groups = [
         [other for other, theirs in spellings.items() if 2 * len(_shared(own, theirs)) >= len(theirs)]
         for own in spellings.values()
     ]
-    likely = [group for group in groups if len(group) > 1 or _RATINGS.search(column_form(group[0]))]
+    likely = [group for group in groups if len(group) > 1 or has_word(group[0], _RATINGS)]
     raters = max(likely, key=len, default=[])
+    raters = likeliest_raters(raters, (), are_people=True)
     labels = _spellings(sum((columns[name].values for name in raters), Counter()))
-    if labels and all(match_label(label, tuple(map(str, range(1, 11)))) for label in labels):
-        top = max(int(float(label.replace(",", "."))) for label in labels)
-        labels = [str(point + 1) for point in range(top if top == 2 else max(top, 5))]
+    points = [match_label(label, tuple(map(str, range(11)))) for label in labels]
+    if points and all(points):
+        low, top = min(1, *map(int, filter(None, points))), max(map(int, filter(None, points)))
+        labels = [str(point) for point in range(low, (top if top - low == 1 else max(top, 5)) + 1)]
     return (raters, labels) if 2 <= len(labels) <= _MOST_LABELS else ([], [])
 
 

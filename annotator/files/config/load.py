@@ -65,6 +65,7 @@ def _load_task(document: Document, warnings: list[str]) -> Task:
         output_folder=folder / Path(config.output_annotation_dir).expanduser(),
         data_files=_data_files(document, config, folder),
         id_field=config.item_properties.id_key,
+        merges_repeats=config.item_properties.repeated_ids == "merge",
         fields=fields,
         displays=config.item_properties.display,
         criteria=criteria,

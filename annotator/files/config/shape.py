@@ -51,6 +51,7 @@ class ItemProperties(Section):
     id_key: Name
     text_key: Name | None = None
     fields: Annotated[list[Name], _ONE_OR_LIST] = Field(default_factory=list)
+    repeated_ids: Literal["refuse", "merge"] = "refuse"
     display: dict[str, Display] = Field(default_factory=dict)
 
 

@@ -16,7 +16,7 @@ output_annotation_dir: annotation_output   # labels and verdicts are kept here
 data_files:
   - {file}
 item_properties:
-  id_key: {id_field}{id_comment}
+  id_key: {id_field}{id_comment}{repeats}
   fields: {fields}   # what people and the judge see
   # Kept for exports, but not shown: {hidden}
 
@@ -58,13 +58,18 @@ judge_alignment:
 def config_text(draft: Draft, file: DataFile, folder: Path, *, passwords: bool) -> str:
     path = Path(os.path.relpath(file.path.resolve(), folder.resolve())).as_posix()
     details = {name: value for name, value in (("encoding", file.encoding), ("sheet", file.sheet)) if value}
-    options = f"size: {len(draft.labels)}" if draft.is_scale else f"labels: {_flow(list(draft.labels))}"
+    options = (
+        f"size: {len(draft.labels)}"
+        if draft.is_scale and draft.labels[0] == "1"
+        else f"labels: {_flow(list(draft.labels))}"
+    )
     numbered = "   # items are known by their rows' numbers, so add new ones only at the end"
     return _TEMPLATE.format(
         title=_flow(draft.title),
         file=_flow({"path": path, **details} if details else path),
         id_field=_flow(draft.id_field),
         id_comment=numbered if draft.id_field == ROW_NUMBER else "",
+        repeats="\n  repeated_ids: merge   # the file has a row for each label" if draft.annotator else "",
         fields=_flow(list(draft.fields)),
         hidden=_flow(list(draft.hidden)),
         kind="likert" if draft.is_scale else "radio",

@@ -23,7 +23,7 @@ def read_delimited(file: DataFile, columns: Columns) -> Iterator[Record]:
         delimiter = max(headers, key=lambda each: headers[each][0])
         header_line = headers[delimiter][1] or 1
         rows = _rows(file, chain(start[header_line - 1 :], lines), delimiter, header_line)
-        yield from table_records(str(file), rows, columns, f"Put quotes around text that holds {delimiter!r}.")
+        yield from table_records(str(file), rows, columns)
 
 
 def _sample(lines: Iterable[str], delimiter: str) -> list[Row]:
@@ -42,11 +42,9 @@ def _rows(file: DataFile, lines: Iterable[str], delimiter: str, first_line: int)
     try:
         for cells in reader:
             width = width or len(cells)
-            if len(cells) == 1 < width and cells[0].strip():
-                raise BadInput(
-                    f"{file}, line {line}: one cell, but the header has {width}. Take it out if it is a note, or put "
-                    "quotes around text that runs over several lines."
-                )
+            is_plain = len(cells) == width and first_line + reader.line_num == line + 1
+            if not is_plain and (problem := _problem(cells, width, delimiter)):
+                raise BadInput(f"{file}, line {line}: {problem}")
             yield line, cells
             line = first_line + reader.line_num
     except csv.Error as error:
@@ -54,3 +52,19 @@ def _rows(file: DataFile, lines: Iterable[str], delimiter: str, first_line: int)
             f"{file}, line {line}: this row cannot be read ({error}). Close every quote, and write a quote "
             'inside quoted text as "".'
         ) from error
+
+
+def _problem(cells: list[str], width: int, delimiter: str) -> str | None:
+    if any(map(str.strip, cells[width:])):
+        return f"{len(cells)} cells, but the header has {width}. Put quotes around text that holds {delimiter!r}."
+    if len(cells) == 1 < width and cells[0].strip():
+        return (
+            f"one cell, but the header has {width}. Take it out if it is a note, or put quotes around text that runs "
+            "over several lines."
+        )
+    # Many programs write TSV without any quoting, so a text's own quote could swallow the rows after it.
+    for index, cell in enumerate(cells if delimiter == "\t" else ()):
+        _, *later = cell.splitlines() or [""]
+        if index and later and not later[-1].startswith("\t") and later[-1].count("\t") == index:
+            return "a quote opens here and closes in what looks like a later row. Save the file as CSV or xlsx."
+    return None

@@ -11,6 +11,8 @@ from annotator.domain.text import folded
 
 LONGEST_RECORD = 10_000_000  # characters
 MOST_COLUMNS = 2_000
+# The name of a column that has values and no heading, by its number.
+UNNAMED = "column {}"
 
 
 class Record(NamedTuple):

@@ -35,7 +35,7 @@ def read_workbook(file: DataFile, columns: Columns) -> Iterator[Record]:
             book = _open(file, books, results=False)
             sheet, header_line = _pick_sheet(file, book, columns)
             rows = dropwhile(lambda row: row[0] < header_line, _rows(file, sheet, books))
-            yield from table_records(str(file), rows, columns, "Give that column a name.")
+            yield from table_records(str(file), rows, columns)
     except _DAMAGED as error:
         raise BadInput(
             f"{file} cannot be read as a workbook. Save it again as .xlsx, without a password, or as CSV."
@@ -62,8 +62,8 @@ def _pick_sheet(file: DataFile, book: Any, columns: Columns) -> tuple[Any, int]:
         for title, sheet in sheets.items()
         if file.sheet or sheet.sheet_state == "visible"
     }
-    # First by the expected columns, then by being a table at all and not a page of notes.
-    fits = {title: (matches, min(shape, 2)) for title, ((matches, shape), _) in headers.items()}
+    # First by having an expected column, then by being a table at all and not a page of notes.
+    fits = {title: (min(matches, 1), min(shape, 2)) for title, ((matches, shape), _) in headers.items()}
     best = [title for title in fits if fits[title] == max(fits.values())]
     if len(best) > 1 and any(fits[best[0]]):
         raise BadInput(

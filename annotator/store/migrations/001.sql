@@ -4,6 +4,7 @@ CREATE TABLE tasks (
     title TEXT NOT NULL,
     shown_fields TEXT NOT NULL DEFAULT '[]',  -- every field that raters have ever been shown
     files_digest TEXT,
+    identity TEXT,  -- of its data and its questions, by which a copy of its config is known
     item_count INTEGER NOT NULL DEFAULT 0,
     assignment TEXT,  -- what the queue is ordered by
     queue_changes INTEGER NOT NULL DEFAULT 0,  -- since it was last ordered

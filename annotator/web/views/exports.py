@@ -7,9 +7,10 @@ from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 from werkzeug.utils import secure_filename
 
+from annotator.actions.reviewing import note_download
 from annotator.actions.transfer.exporting import ExportOptions, all_snapshots, export, freeze
 from annotator.files.writing import MEDIA_TYPES
-from annotator.web.context import current_task, json_body
+from annotator.web.context import current_task, json_body, signed_in
 from annotator.web.guards import open_to
 
 blueprint = Blueprint("exports", __name__, url_prefix="/admin")
@@ -30,6 +31,8 @@ def download(kind: str) -> Response:
     response = Response(
         export(task, kind, file_format, options).pieces, mimetype=MEDIA_TYPES.get(file_format, "text/markdown")
     )
+    if kind == "verdicts":
+        note_download(task, signed_in())
     name = secure_filename("-".join(filter(None, [task.config.name, options.snapshot, f"{kind}.{file_format}"])))
     response.headers.set("Content-Disposition", "attachment", filename=name)
     return response
@@ -45,7 +48,7 @@ def snapshots() -> ResponseReturnValue:
 @open_to("researcher")
 def add_snapshot() -> ResponseReturnValue:
     given = json_body()
-    name = str(given.pop("name", ""))
+    name = str(given.pop("name", None) or "")
     return freeze(current_task(), name, ExportOptions.read(given)).datasheet, 201
 
 

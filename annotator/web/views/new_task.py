@@ -31,6 +31,7 @@ def describe(token: str) -> ResponseReturnValue:
     try:
         found, draft = draft_task(file)
         guessed = {draft.id_field: "id"} | dict.fromkeys(draft.fields, "shown") | dict.fromkeys(draft.raters, "rater")
+        guessed |= {draft.annotator: "annotator"} if draft.annotator else {}
         shown |= {"survey": found, "draft": draft, "roles": column_choices(found) or guessed}
         if request.method == "POST":
             task = add_task(project, _as_posted(found, draft), file)
@@ -43,8 +44,14 @@ def describe(token: str) -> ResponseReturnValue:
 
 def _as_posted(found: Survey, draft: Draft) -> Draft:
     roles = column_choices(found)
-    ids, fields, raters = ([name for name in roles if roles[name] == role] for role in ("id", "shown", "rater"))
+    ids, fields, raters, whose = (
+        [name for name in roles if roles[name] == role] for role in ("id", "shown", "rater", "annotator")
+    )
     if len(ids) > 1 or not fields:
         raise BadInput("Show at least one column, and make at most one the id.")
     texts = {name: request.form.get(name, "") for name in ("title", "question", "labels")}
-    return replace(amend(found, draft, id_field=next(iter(ids), ROW_NUMBER), fields=fields, **texts), raters=raters)
+    return replace(
+        amend(found, draft, id_field=next(iter(ids), ROW_NUMBER), fields=fields, **texts),
+        raters=raters,
+        annotator=next(iter(whose), None),
+    )

@@ -26,7 +26,9 @@ def show() -> ResponseReturnValue:
         raise BadInput(f"{quoted(wanted)} is not a format of the report. Use json or html.")
     version, basis = request.args.get("prompt_version"), request.args.get("basis")
     if wanted == "json":
-        return Response(report_json(task, version, basis), mimetype="application/json")
+        pieces = report_json(task, version, basis)
+        reviewing.note_download(task, signed_in())
+        return Response(pieces, mimetype="application/json")
     report = build_report(task, version, basis)
     return render_template(
         "report/page.html",
