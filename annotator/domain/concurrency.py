@@ -14,6 +14,7 @@ _SLACK_SECONDS = 0.03
 _ENOUGH_WHEN_INSTANT = 32
 # The first step may be a leap only if a queue of that length would soon be through.
 _LEAP_TO, _QUICK_SECONDS = 32, 2
+_FIRST_RECHECK_SECONDS = 10
 _RECHECK_WINDOWS, _RECHECK_SECONDS = 50, 30
 _MOST_PATIENCE = 32
 
@@ -45,7 +46,8 @@ class AdaptiveLimit:
         """For new work, whose calls take another time."""
         self._unloaded: float | None = None
         self._reference: tuple[int, float] | None = None
-        self._checked: tuple[int, float] | None = None
+        self._recheck_from: tuple[int, float] | None = None  # a window, and a time
+        self._last_median = 0.0
         self._is_rechecking = False
         self._next_window()
 
@@ -116,13 +118,22 @@ class AdaptiveLimit:
             wanted = max(2 * self.limit, _LEAP_TO if is_first and median < _QUICK_SECONDS else 0)
         else:
             wanted = int(self.limit * served * _HEADROOM) + 1
-        # Now and then the queue is emptied, since a model loading, or longer items, make the unloaded time wrong.
-        window, checked_at = self._checked = self._checked or (self._window, now)
-        self._is_rechecking = self._window - window >= _RECHECK_WINDOWS and now - checked_at >= _RECHECK_SECONDS
-        if self._is_rechecking:
-            wanted, self._checked = max(self.limit // 4, 1), None
+        if self._rechecks(median, now):
+            wanted = max(self.limit // 4, 1)
         self.limit = min(wanted, self._ceiling or MOST_CONCURRENCY)
         self._next_window()
+
+    def _rechecks(self, median: float, now: float) -> bool:
+        """Now and then the queue is emptied, since a model loading, or longer items, make the unloaded time wrong."""
+        window, time = self._recheck_from = self._recheck_from or (self._window + 2, now + _FIRST_RECHECK_SECONDS)
+        # If calls got faster in step with the cut, they may be queueing even now.
+        still_queued = self._is_rechecking and median < 0.45 * self._last_median
+        is_due = still_queued or (self._window >= window and now >= time)
+        self._is_rechecking = is_due and self.limit > 1 and self.limit != self._ceiling
+        if self._is_rechecking:
+            self._recheck_from = (self._window + _RECHECK_WINDOWS, now + _RECHECK_SECONDS)
+        self._last_median = median
+        return self._is_rechecking
 
     def _next_window(self) -> None:
         self._window += 1

@@ -19,7 +19,7 @@ Alternatives = Sequence[tuple[str, float]]
 
 
 def read_one_token(text: str, alternatives: Alternatives, keys: Mapping[str, str]) -> Verdict:
-    """`keys` maps each label to its character. Without alternatives the verdict has no confidence."""
+    """`keys` maps each label to what stands for it. Without alternatives the verdict has no confidence."""
     if not alternatives:
         label = _label_of(text.partition(")")[0], keys)
         return Verdict(label=label, raw=text) if label else replace(parse_answer(text, tuple(keys)), confidence=None)
@@ -29,7 +29,7 @@ def read_one_token(text: str, alternatives: Alternatives, keys: Mapping[str, str
         if label := _label_of(token, keys):
             masses[label] += mass
     if sum(masses.values()) < _LEAST_MASS:
-        return failure(f"The model began with {quoted(text)} and not with a label's key. Use reasoned mode.", text)
+        return failure(f"The model began with {quoted(text)} and not with a label. Use reasoned mode.", text)
     # A label that is not listed is unknown, not impossible: it may have nearly as much as the least that is.
     unlisted = min(max(1 - sum(listed), 0), min(listed) * (len(keys) - len(masses)))
     total = sum(masses.values()) + unlisted
@@ -42,4 +42,7 @@ def _label_of(token: str, keys: Mapping[str, str]) -> str | None:
     bare = token.strip(" \t\r\n*_`\"'().:▁Ġ")
     exact = [label for label, key in keys.items() if bare in (key, label)]
     found = exact or [label for label, key in keys.items() if bare.casefold() in (key.casefold(), label.casefold())]
+    # A long label takes several tokens. "I" and "A" start sentences far more often than they start one.
+    if not found and bare.lower() not in ("", "i", "a"):
+        found = [label for label, key in keys.items() if key.casefold().startswith(bare.casefold())]
     return found[0] if len(found) == 1 else None

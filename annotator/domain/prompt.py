@@ -33,7 +33,7 @@ Answer with one JSON object on one line, with these keys in this order.
 "{reason}": one or two full sentences that say what in the item decides its label.
 "label": one of the labels, exactly.
 "confidence": from 0 to 1, the chance that your label is right.""",
-    "fast": _START + "Answer with one character and nothing else: {keys}.",
+    "fast": _START + "Answer with one of these and nothing else: {keys}.",
 }
 _EXPLAIN = (
     _START
@@ -91,9 +91,9 @@ class Prompter:
         return _closed_object({self._reason: {"type": "string"}, "label": label, "confidence": {"type": "number"}})
 
     def _filled(self, template: str, keys: Mapping[str, str]) -> str:
-        recipe = self._recipe
+        recipe, is_lettered = self._recipe, list(keys) != list(keys.values())
         options = "\n".join(
-            (f"{keys[label]}) {label}" if keys else f"- {label}") + (f": {meaning}" if meaning else "")
+            (f"{keys[label]}) {label}" if is_lettered else f"- {label}") + (f": {meaning}" if meaning else "")
             for label, meaning in recipe.options.items()
         )
         return template.format(
@@ -106,8 +106,11 @@ class Prompter:
 
 
 def option_keys(labels: Iterable[str]) -> dict[str, str]:
-    """For each label, a character that is one token to any model. A label that is one already keeps it."""
+    """What a model is to answer for each label, such that its first token tells them apart."""
     labels = list(labels)
+    # Models have favourite letters, so they answer with the labels themselves wherever those start differently.
+    if len({label[0].lower() for label in labels if re.match("[A-Za-z0-9]", label)}) == len(labels):
+        return {label: label for label in labels}
     own = {label.upper(): label for label in labels if re.fullmatch("[A-Za-z0-9]", label)}
     free = (key for key in ascii_uppercase if key not in own)
     return {label: label if label in own.values() else next(free) for label in labels}

@@ -38,7 +38,8 @@ def test_a_chat_templates_own_tokens_are_broken_invisibly(token):
 
 
 def test_keys_for_fast_mode():
-    assert option_keys(["tie", "B", "A", "10", "9"]) == {"tie": "C", "B": "B", "A": "A", "10": "D", "9": "9"}
+    assert option_keys(["good", "bad"]) == {"good": "good", "bad": "bad"}
+    assert option_keys(["tie", "B", "A", "10", "1"]) == {"tie": "C", "B": "B", "A": "A", "10": "D", "1": "1"}
 
 
 def test_all_that_can_change_a_verdict_changes_the_version():

@@ -1,11 +1,14 @@
+import random
+import sqlite3
 import subprocess
 import sys
 import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
-from tests.support.scripted_model import follow_the_item
+from tests.support.scripted_model import Reply, follow_the_item
 from tests.support.server import ROOT, wait_until
 
 RUN = "/admin/api/judge-alignment/run"
@@ -75,3 +78,41 @@ def test_a_cancelled_run_keeps_what_it_has(task, model, serve):
     wait_until(lambda: api.get(url).json()["judged"] >= 11)
     assert len(task.export("verdicts")) == len(model.calls) < 13
     assert api.get("/admin/api/jobs").json()["jobs"] == task.json("job list")["jobs"] != []
+
+
+def test_every_verdict_is_there_once_after_failures_hangs_garbage_a_kill_and_two_runs(task, model):
+    wanted = {f"n{number}": "good" if number % 3 else "bad" for number in range(400)}
+    task.write_items({key: f"{key} say:{label}" for key, label in wanted.items()})
+    task.configure(ai_support={"ai_config": {"timeout": 1}})
+    chance = random.Random(1)
+
+    def unreliable(call):
+        lot = chance.random()
+        time.sleep(5 if lot < 0.01 else 0.02)
+        faults = {0.11: Reply(503, {}), 0.13: Reply(429, {}), 0.14: Reply(200, b"\xff{"), 0.16: "Nice weather."}
+        return next((fault for share, fault in faults.items() if lot < share), follow_the_item(call))
+
+    model.script = unreliable
+    killed, other = start_judge(task), start_judge(task)
+    wait_until(lambda: len(model.calls) > 150)
+    killed.kill()
+    killed.wait()
+    assert other.wait(120) in (0, 1)
+    assert any(task.run("judge", "--only-failed").exit_code == 0 for _ in range(6))
+
+    assert {row["item_id"]: row["label"] for row in task.export("verdicts")} == wanted
+    with closing(sqlite3.connect(task.state / "annotator.db")) as db:
+        assert db.execute("SELECT count(*) FROM ratings WHERE basis IS NULL AND label IS NOT NULL").fetchone() == (400,)
+        assert db.execute("SELECT count(*) FROM claims").fetchone() == (0,)
+    assert task.json("judge", "--all")["cached"] == 400
+
+
+def test_samples_that_were_paid_for_before_a_kill_are_used(task, model):
+    release = hold_after(model, 3)
+    command = start_judge(task, "--samples", "5", "--limit", "1")
+    wait_until(lambda: len(model.calls) == 4)
+    command.kill()
+    command.wait()
+    release.set()
+    assert (task.json("judge", "--samples", 5, "--limit", 1)["judged"], len(model.calls)) == (1, 6)
+    assert [job["state"] for job in task.json("job list")["jobs"]] == ["completed", "failed"]

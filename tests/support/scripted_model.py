@@ -25,8 +25,9 @@ class Call:
 
     @property
     def keys(self):
-        """In fast mode, each label's character."""
-        return {label: key for key, label in re.findall(r"^(\w)\) ([^:\n]+)", self.system, re.MULTILINE)}
+        """In fast mode, what to answer for each label."""
+        listed = re.findall(r"^(?:(\w)\)|-) ([^:\n]+)", self.system, re.MULTILINE)
+        return {label: key or label for key, label in listed} if "and nothing else" in self.system else {}
 
     @property
     def labels(self):

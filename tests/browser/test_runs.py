@@ -1,0 +1,57 @@
+import threading
+
+from playwright.sync_api import expect
+
+from tests.support.scripted_model import follow_the_item
+
+
+def test_estimate_test_run_fast_and_open_a_reason_and_its_prompt(task, model, serve, visit):
+    task.configure(
+        judge_alignment={"inline": {"enabled": True, "blind_share": 0}},
+        ai_budget={"prices": {"scripted": [1_000, 5_000]}},
+    )
+    task.import_labels({"i1": "good", "i2": "good"})
+    server = serve()
+    page = visit(server, server.admin_link, "admin1")
+    expect(page.locator(".estimate")).to_contain_text("Estimate: 2 calls")
+    page.get_by_role("button", name="Test connection").click()
+    expect(page.locator(".job")).to_contain_text("It gives log-probabilities")
+    page.get_by_label("Mode").last.select_option("fast")
+    page.get_by_label("Unlabelled items too").check()
+    expect(page.locator(".estimate")).to_contain_text("Estimate: 6 calls")
+    page.get_by_role("button", name="Run").click()
+    expect(page.locator(".job")).to_contain_text("Used 6 calls, 720 tokens, $1.20")
+    expect(page.locator(".estimate")).to_contain_text("every verdict is known")
+    page.locator(".reason").scroll_into_view_if_needed()
+    expect(page.locator(".reason")).to_contain_text("The script says so.")
+    page.get_by_role("link", name="Prompt and answer").click()
+    expect(page.locator("main")).to_contain_text("<item>\nText 2 say:bad\n</item>")
+
+    annotator = visit(server, "/register", "ann2")
+    expect(annotator.locator(".verdict")).to_contain_text("80% confident, measured")
+    assert len(model.calls) == 2 + 6 + 1
+    annotator.keyboard.press(".")
+    expect(annotator.get_by_text("The script says so.")).to_be_visible()
+    page.get_by_role("link", name="Runs").click()
+    expect(page.locator("#usage tr").last).to_contain_text("$1.60")
+
+
+def test_follow_cancel_and_ask_the_failures_again(task, model, serve, visit):
+    task.import_labels({f"i{number}": "good" for number in range(1, 7)})
+    task.configure(ai_support={"ai_config": {"concurrency": 1}})
+    release = threading.Event()
+    model.script = lambda call: (
+        "Hm." if "Text 1" in call.item else ("Text 3" in call.item and release.wait(60), follow_the_item(call))[1]
+    )
+    server = serve()
+    page = visit(server, server.admin_link, "admin1")
+    page.get_by_role("button", name="Run").click()
+    expect(page.locator(".job")).to_contain_text("2 of 6, 1 failed")
+    expect(page.locator(".job")).to_contain_text("left")
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator(".job")).to_contain_text("Cancelled")
+    model.script = follow_the_item
+    release.set()
+    page.get_by_role("button", name="Ask again").click()
+    expect(page.locator(".job")).to_contain_text("Done: 1 new verdict")
+    expect(page.get_by_role("button", name="Ask again")).to_have_count(0)

@@ -1,0 +1,84 @@
+import threading
+import time
+
+import pytest
+
+from tests.support.scripted_model import Reply, follow_the_item, verdict
+from tests.support.server import wait_until
+
+
+def many_items(task, count):
+    task.write_items({f"n{number:04}": f"Text {number}" for number in range(count)})
+
+
+def test_calls_do_not_time_out_while_the_queue_ahead_of_them_moves(task, model):
+    many_items(task, 8)
+    task.configure(ai_support={"ai_config": {"timeout": 1.5}})
+    slot = threading.Lock()
+
+    def one_at_a_time(call):
+        with slot:
+            time.sleep(0.4)
+            return follow_the_item(call)
+
+    model.script = one_at_a_time
+    assert task.json("judge", "--all", "--concurrency", 8)["judged"] == len(model.calls) == 8
+
+
+def limited_to(model, allowed):
+    places = threading.Semaphore(allowed)
+
+    def script(call):
+        if not places.acquire(blocking=False):
+            return Reply(429, {}, {"retry-after-ms": "100"})
+        time.sleep(0.05)
+        places.release()
+        return follow_the_item(call)
+
+    model.script = script
+
+
+def test_it_backs_off_to_what_the_server_allows_and_loses_nothing(task, model):
+    many_items(task, 100)
+    limited_to(model, 2)
+    run = task.json("judge", "--all")
+    assert (run["judged"], run["concurrency"] <= 4, len(model.calls) < 125) == (100, True, True)
+
+
+def test_a_batch_that_fills_the_server_leaves_room_for_a_verdict_on_demand(task, model, serve):
+    task.configure(judge_alignment={"inline": {"enabled": True, "blind_share": 0, "compute_on_demand": True}})
+    many_items(task, 3_000)
+    limited_to(model, 2)
+    server = serve()
+    url = server.api().post("/admin/api/judge-alignment/run?wait=false", json={"all": True}).json()["url"]
+    client = server.annotator("ann2")
+    wait_until(lambda: "The script says so" in client.submit("/annotate/verdict?item=n2999&scheme=quality").text)
+    assert client.label("good")
+    job = server.api().get(url).json()
+    assert (job["state"], job["rate"] > 0, job["seconds_left"] > 0) == ("running", True, True)
+
+
+@pytest.mark.parametrize("rate", [{"requests_per_minute": 600}, {"tokens_per_minute": 72_000}])
+def test_rates_in_the_config_are_kept(task, model, rate):
+    task.configure(providers={"ollama": rate})
+    times = []
+    model.script = lambda call: (times.append(time.monotonic()), follow_the_item(call))[1]
+    started = time.monotonic()
+    task.json("judge")
+    assert times[-1] - started >= 0.5
+
+
+@pytest.mark.parametrize("answer", [Reply(400, {"error": "no"}), Reply(500, {}), "Nice weather."], ids=str)
+def test_a_run_in_which_nothing_works_stops_early(task, model, answer):
+    many_items(task, 1_000)
+    model.script = lambda _: answer
+    assert "call after call failed" in task.json("judge", "--all", exit_code=1)["error"]
+    assert len({call.item for call in model.calls}) < 100
+
+
+def test_only_the_failures_are_asked_again(task, model):
+    model.script = lambda call: "Hm." if "Text 2" in call.item else verdict("good")
+    task.json("judge", "--limit", 3, exit_code=1)
+    model.script, model.calls = follow_the_item, []
+    assert [task.json("judge", "--only-failed")["judged"] for _ in range(2)] == [1, 0]
+    assert (len(model.calls), task.report()["n"]) == (1, 3)
