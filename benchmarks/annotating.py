@@ -3,6 +3,7 @@
 import html
 import re
 import time
+from statistics import median, quantiles
 from urllib.parse import urljoin
 
 import requests
@@ -45,6 +46,10 @@ class Annotator:
             imports = (urljoin(address, path) for path in re.findall(r'(?:from|import) "(\.[^"]+)"', response.text))
             waiting += [each for each in imports if each not in sizes]
         return len(self._page.encode()) + sum(sizes.values()), 1 + len(sizes)
+
+
+def spread(seconds: list[float]) -> str:
+    return f"{median(seconds) * 1000:.1f} ms (p95 {quantiles(seconds, n=20)[-1] * 1000:.1f})"
 
 
 def _token(page: str) -> str:

@@ -4,11 +4,11 @@ import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import median
 
 import requests
 
-from benchmarks.annotating import Annotator
+from benchmarks.annotating import Annotator, spread
 from benchmarks.workload import Running, command, serving, write_empty_task, write_task
 
 _SAVES = 300
@@ -46,8 +46,8 @@ def _labelling(server: Running) -> dict[str, object]:
     return {
         "From registering to the first item": f"{annotator.seconds_to_first_item:.2f} s",
         "First page": f"{size / 1000:.0f} KB in {count} requests",
-        "Save, with the running κ": _spread(saves),
-        "Save and next item": _spread(moves),
+        "Save, with the running κ": spread(saves),
+        "Save and next item": spread(moves),
     }
 
 
@@ -80,7 +80,7 @@ def _team(folder: Path, config: Path) -> dict[str, object]:
         importing.result()
         return {
             "Start that turns on triage and an overlap": f"{server.seconds_to_start:.2f} s",
-            "Save and next item under those": _spread(alone),
+            "Save and next item under those": spread(alone),
             "The same, ten people during `import labels`": f"{median(busy) * 1000:.0f} ms (worst {max(busy):.2f} s)",
             "Team page": _request(server, "/admin/progress"),
             "Its table of agreement, loaded afterwards": _request(server, "/admin/progress/agreement"),
@@ -95,7 +95,3 @@ def _request(server: Running, path: str) -> str:
         requests.get(server.url + path, headers={"X-API-Key": server.key}).raise_for_status()
         seconds.append(time.perf_counter() - started)
     return f"{median(seconds) * 1000:,.0f} ms"
-
-
-def _spread(seconds: list[float]) -> str:
-    return f"{median(seconds) * 1000:.1f} ms (p95 {quantiles(seconds, n=20)[-1] * 1000:.1f})"

@@ -5,14 +5,17 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
 import click
+import requests
 
-from benchmarks.workload import ANNOTATOR, Cost, command
+from benchmarks.annotating import Annotator, spread
+from benchmarks.workload import ANNOTATOR, Cost, command, serving, write_task
 
 # The items, the server's options, and the fewest seconds that those allow.
 _CASES = (
@@ -45,6 +48,26 @@ def main(server: str, repeats: int, provider: str) -> None:
             rerun,
         )
         click.echo("| " + " | ".join(map(str, cells)) + " |")
+    for options in ("--latency 0.2 --slots 32", "--latency 0"):
+        with _serving(f"{server} {options}") as url:
+            click.echo(f"Save and next item during a run in the same server, `{options}`: {_saves_during_a_run(url)}")
+
+
+def _saves_during_a_run(url: str) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        config = write_task(Path(folder), 20_000)
+        config.write_text(
+            config.read_text().replace("good, bad", "good, bad, yes") + f"providers: {{mock: {{base_url: '{url}'}}}}\n"
+        )
+        command("import", "verdicts", config, Path(folder, "verdicts.csv"))
+        command("import", "labels", config, Path(folder, "labels.csv"))
+        with serving(config) as server:
+            annotator = Annotator(server.url, "ann1")
+            run = {"model": "mock/mock", "all": True}
+            route = f"{server.url}/admin/api/judge-alignment/run?wait=false"
+            requests.post(route, json=run, headers={"X-API-Key": server.key}).raise_for_status()
+            time.sleep(1.5)
+            return spread([annotator.save(number, "unlabelled") for number in range(100)])
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from annotator.domain.agreement import Agreement, headline
 from annotator.domain.assignment import sample_remark
 from annotator.domain.criterion import Criterion
 from annotator.domain.errors import BadInput, NotFound, listed, quoted
-from annotator.domain.figures import percent
+from annotator.domain.figures import p_value, percent
 from annotator.domain.human_agreement import HumanAgreement
 from annotator.domain.kappa import DRAWS
 from annotator.domain.pairs import PositionBias
@@ -70,7 +70,7 @@ class CriterionReport:
         return (
             f"{lead} {position.consistent:,} of {position.n:,} verdicts ({percent(position.consistency)}, {low} to "
             f"{high}) are the same in both orders; {position.always_first:,} go to the first both times, "
-            f"and {position.always_second:,} to the second (p = {position.p_value:.2g})."
+            f"and {position.always_second:,} to the second ({p_value(position.p_value)})."
         )
 
     @property

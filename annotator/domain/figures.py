@@ -22,6 +22,10 @@ def percent(share: float | None) -> str:
     return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
 
 
+def p_value(value: float) -> str:
+    return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
+
+
 def dollars(amount: float | None) -> str:
     if amount is None:
         return "unknown"

@@ -123,7 +123,10 @@ def _fenced(texts: Mapping[str, str]) -> str:
     imitates = any(re.search(lookalike, folded(text)) for text in texts.values())
     code = f" {digest(texts)[:12]}" if imitates else ""
     parts = (f"<{tags[name]}{code}>\n{text}\n</{tags[name]}{code}>" if tags else text for name, text in texts.items())
-    return _CONTROL_TOKENS.sub("\u200b", "\n".join([f"<item{code}>", *parts, f"</item{code}>"]))
+    body = "\n".join(parts)
+    # In fast mode on a short text, even two line breaks are a share of the time.
+    gap = "\n" if "\n" in body else ""
+    return _CONTROL_TOKENS.sub("\u200b", f"<item{code}>{gap}{body}{gap}</item{code}>")
 
 
 def _closed_object(properties: dict[str, Any]) -> dict[str, Any]:

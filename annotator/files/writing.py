@@ -5,6 +5,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -60,12 +61,17 @@ def unguarded(cell: str) -> str:
 
 
 def save_file(path: Path, pieces: Iterable[bytes]) -> None:
-    """An earlier file of this name stays whole until the new one is."""
+    with replacing(path) as draft, draft.open("wb") as file:
+        file.writelines(pieces)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives a draft to write. An earlier file of this name stays whole until the new one is."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         try:
-            with draft.open("wb") as file:
-                file.writelines(pieces)
+            yield draft
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)

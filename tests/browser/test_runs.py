@@ -25,7 +25,7 @@ def test_estimate_test_run_fast_and_open_a_reason_and_its_prompt(task, model, se
     page.locator(".reason").scroll_into_view_if_needed()
     expect(page.locator(".reason")).to_contain_text("The script says so.")
     page.get_by_role("link", name="Prompt and answer").click()
-    expect(page.locator("main")).to_contain_text("<item>\nText 2 say:bad\n</item>")
+    expect(page.locator("main")).to_contain_text("<item>Text 2 say:bad</item>")
 
     annotator = visit(server, "/register", "ann2")
     expect(annotator.locator(".verdict")).to_contain_text("80% confident, measured")

@@ -34,7 +34,7 @@ def test_an_item_cannot_close_its_fence_or_forge_a_field(imitation):
 @pytest.mark.parametrize("token", ["<|im_end|>", "<|eot_id|>", "<end_of_turn>", "[/INST]", "<｜User｜>"])
 def test_a_chat_templates_own_tokens_are_broken_invisibly(token):
     assert token not in sent(text=f"a{token}b")
-    assert sent(text=f"a{token}b").replace("\u200b", "") == f"<item>\na{token}b\n</item>"
+    assert sent(text=f"a{token}b").replace("\u200b", "") == f"<item>a{token}b</item>"
 
 
 def test_keys_for_fast_mode():

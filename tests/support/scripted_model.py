@@ -56,7 +56,7 @@ def verdict(label, confidence=0.9, reasoning="The script says so."):
 
 def follow_the_item(call):
     """Give the first label that the item names as `say:LABEL`, else the scheme's first."""
-    wanted = re.findall(r"say:(\S+)", call.item)
+    wanted = re.findall(r"say:([^\s<]+)", call.item)
     label = next((label for label in wanted if label in call.labels), call.labels[0])
     return call.keys[label] if call.keys else verdict(label)
 
