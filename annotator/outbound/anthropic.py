@@ -1,5 +1,6 @@
 """Anthropic's Messages, also on Bedrock and Vertex AI."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -57,7 +58,7 @@ class Anthropic:
 
     def adapt(self, error: ProviderError, body: dict[str, Any], prompt: Prompt) -> None:
         if error.fault == "rejected":
-            named = {name for name in ("format", "effort", "cache_control") if name in error.detail}
+            named = set(re.findall(r"\b(?:format|effort|cache_control)\b", error.detail))
             named = named or ({"format", "effort"} if "output_config" in error.detail else set())
             self._rejected |= named
             self.notes |= {name: left_out(name) for name in named}

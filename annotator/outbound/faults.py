@@ -16,8 +16,10 @@ _OUT_OF_MONEY = re.compile(
     r"credit_balance_exhausted|billing_not_active|_spend_limit_(exceeded|reached)|organization_usage_limit_exceeded"
     r"|insufficient_quota|credit balance is too low"
 )
+# Servers written in Go also call a request's deadline its context.
+_CONTEXT = "context(?! deadline| cancel)"
 _TOO_LONG = re.compile(
-    r"context.{0,60}(exceed|longer|too )|(exceed|longer|maximum).{0,60}context|(prompt|input) is too long",
+    rf"{_CONTEXT}.{{0,60}}(exceed|longer|too )|(exceed|longer|maximum).{{0,60}}{_CONTEXT}|(prompt|input) is too long",
     re.IGNORECASE,
 )
 _FILTERED = re.compile(r"content_filter|moderation|flagged", re.IGNORECASE)

@@ -13,6 +13,7 @@ from annotator.outbound.provider import Completion, Connection, ProviderError
 # Calls sent within this time can reach the server in any order.
 _SAME_MOMENT_SECONDS = 1
 UNSTATED_WAIT_SECONDS = 1
+LONGEST_THROTTLING_SECONDS = 600
 
 
 class Pace:
@@ -86,7 +87,8 @@ class Gate:
                 self._ended.append((flight.started, now))
             elif result is None or result.fault != "throttled":
                 self._limit.failed(flight)
-            elif self._limit.turned_away(flight):
+            # A longer wait ends the run, and must not hold up later ones without a word.
+            elif self._limit.turned_away(flight) and result.retry_after < LONGEST_THROTTLING_SECONDS:
                 self.pace.pause(result.retry_after or UNSTATED_WAIT_SECONDS)
 
     def last_progress(self, started: float) -> float:

@@ -45,6 +45,7 @@ class ModelClient:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
         self.adapter = _ADAPTERS[connection.api](connection)
+        self.has_answered = False
         self._transport = Transport(connection.url, connection.address, connection.timeout)
         self._sign = cloud_signer(connection) if connection.uses_cloud_credentials else None
 
@@ -76,6 +77,7 @@ class ModelClient:
                     connection, response.status, response.headers, response.body.decode(errors="replace")
                 )
             result = self._read(response.body, prompt)
+            self.has_answered = True
         except ProviderError as error:
             is_absent = error.fault == "unreachable" and connection.name == "ollama"
             result = ProviderError(f"{error} {GET_A_MODEL}", "unreachable") if is_absent else error
@@ -104,7 +106,7 @@ def _was_cut(prompt: Prompt, tokens_read: int) -> bool:
         return False
     text = f"{prompt.system} {prompt.user}"
     # Every word and number is at least a token, as are every two characters of a script without spaces.
-    fewest = len(re.findall(r"[\u3040-\u9fff]{1,2}|[^\W_\u3040-\u9fff]+", text))
+    fewest = len(re.findall(r"[\u3040-\u9fff]{1,2}|[^\W_][^\s\u3040-\u9fff]*", text))
     fills_a_window = tokens_read >= 2_047 and any((tokens_read + spare).bit_count() == 1 for spare in (0, 1))
     return tokens_read < 0.9 * fewest or (fills_a_window and likely_tokens(text) > 1.15 * tokens_read)
 

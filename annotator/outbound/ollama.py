@@ -10,9 +10,10 @@ from annotator.domain.cost import Usage, likely_tokens
 from annotator.domain.errors import WorkFailed
 from annotator.domain.one_token import MOST_OPTIONS
 from annotator.domain.prompt import Prompt
-from annotator.outbound.provider import CUT_OFF, Completion, Connection, ProviderError, alternatives, count
+from annotator.outbound.provider import Completion, Connection, ProviderError, alternatives, count
 
 GET_A_MODEL = "Install Ollama from ollama.com, start it with `ollama serve`, and run `ollama pull llama3.2`."
+_CUT_OFF = "The answer was cut off. Raise ai_config.max_tokens, or num_ctx if the item nearly fills the context."
 _LISTING_SECONDS = 3
 _USUAL_WINDOW = 4_096
 # A larger one can take more memory than the machine has, so that is the user's to ask for.
@@ -49,7 +50,7 @@ class Ollama:
             text=str(reply["message"].get("content") or ""),
             usage=Usage(calls=1, input_tokens=read, output_tokens=written) if read or written else None,
             alternatives=alternatives(reply.get("logprobs")),
-            problem=CUT_OFF if prompt.schema and reply.get("done_reason") == "length" else None,
+            problem=_CUT_OFF if prompt.schema and reply.get("done_reason") == "length" else None,
         )
 
     def adapt(self, error: ProviderError, body: dict[str, Any], prompt: Prompt) -> None:

@@ -23,6 +23,7 @@ _OPTIONAL = (*_SAMPLING, "logprobs", "reasoning_effort", "prompt_cache", "respon
 _TOKEN_LIMITS = ("max_tokens", "max_completion_tokens")
 # OpenAI's models count the tokens that frame an answer too, and refuse a limit of one.
 _FEWEST_COMPLETION_TOKENS = 5
+_THINKS_FIRST = "The answer was cut off: the model seems to think before it answers. Use reasoned mode."
 
 
 class OpenAICompatible:
@@ -41,12 +42,15 @@ class OpenAICompatible:
         is_openais = generation or self._thinks or connection.name == "azure" or "//api.openai.com/" in connection.url
         self._token_limit = _TOKEN_LIMITS[bool(is_openais)]
         self._rejected: set[str] = set()
+        self._rejected_efforts: set[str] = set()
 
     def body(self, prompt: Prompt, parameters: Mapping[str, Any]) -> dict[str, Any]:
         rejected = self._rejected
         body: dict[str, Any] = {"model": self._connection.model, "messages": prompt.messages}
         effort = "none" if self._thinks and not prompt.schema else parameters.get("reasoning_effort")
-        if effort and "reasoning_effort" not in rejected:
+        if effort in self._rejected_efforts:
+            self.notes["reasoning_effort"] = left_out(f"reasoning_effort: {effort}")
+        elif effort:
             body["reasoning_effort"] = effort
         will_think = self._thinks and body.get("reasoning_effort") != "none"
         for name in filter(parameters.__contains__, _SAMPLING):
@@ -80,21 +84,25 @@ class OpenAICompatible:
         if message.get("refusal") or ending == "content_filter":
             problem = REFUSED
         elif ending == "length" and (prompt.schema or not content):
-            problem = CUT_OFF
+            problem = CUT_OFF if prompt.schema else _THINKS_FIRST
         first_tokens = (choice.get("logprobs") or {}).get("content")
         return Completion(str(content), _usage(reply.get("usage")), alternatives(first_tokens), problem)
 
     def adapt(self, error: ProviderError, body: dict[str, Any], prompt: Prompt) -> None:
         if self._connection.name == "openrouter" and "requested parameters" in error.detail:
             # It does not say which, so they go one by one, the least needed first.
-            self._rejected.update([name for name in _OPTIONAL if name in body][:1])
+            self._leave_out(set([name for name in _OPTIONAL if name in body][:1]), body)
         if error.fault != "rejected":
             return
         if self._token_limit in body and self._token_limit in error.detail and "limit" not in self._rejected:
             self._token_limit = _TOKEN_LIMITS[self._token_limit == "max_tokens"]
             self._rejected.add("limit")
             return
-        named = {name for name in _OPTIONAL if re.search(rf"(?<![a-z]){name}", error.detail.lower())}
+        self._leave_out({name for name in _OPTIONAL if re.search(rf"(?<![a-z]){name}", error.detail.lower())}, body)
+
+    def _leave_out(self, named: set[str], body: dict[str, Any]) -> None:
+        if "reasoning_effort" in named & body.keys():
+            self._rejected_efforts.add(body["reasoning_effort"])
         if named & {"response_format", "json_schema"}:
             # One step down: from a schema to any JSON, and from that to none.
             named -= {"response_format", "json_schema"}

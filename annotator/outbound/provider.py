@@ -1,5 +1,6 @@
 """What every kind of model server is asked and answers, and how it fails."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
@@ -89,4 +90,6 @@ def alternatives(first_tokens: Any) -> Alternatives:
     if not first_tokens:
         return ()
     entries = first_tokens[0].get("top_logprobs") or [first_tokens[0]]
-    return [(str(entry["token"]), float(entry["logprob"])) for entry in entries]
+    # JSON has no minus infinity, so an impossible token comes as null.
+    listed = [(str(entry["token"]), float(entry["logprob"])) for entry in entries if entry["logprob"] is not None]
+    return () if any(math.isnan(logprob) for _, logprob in listed) else listed

@@ -18,6 +18,7 @@ from annotator.outbound.provider import ProviderError
 
 LARGEST_ANSWER = 10_000_000  # bytes
 _CONNECT_SECONDS = 5
+_PIECE_BYTES = 65_536
 _waiting = threading.local()
 
 
@@ -76,13 +77,19 @@ class Transport:
                 timeout=self._timeouts,
                 preload_content=False,
             )
-            content = answer.read(LARGEST_ANSWER + 1)
+            content = bytearray()
+            while len(content) <= LARGEST_ANSWER and (piece := answer.read1(_PIECE_BYTES)):
+                content += piece
+                # A server can keep a connection alive with spaces for ever.
+                if not answer.closed and seconds_left() <= 0:
+                    answer.close()
+                    raise exceptions.ReadTimeoutError(self._pool, self._target, "too slow")
         except exceptions.HTTPError as error:
             raise self._fault(error) from error
         if len(content) > LARGEST_ANSWER:
             answer.close()
             raise ProviderError(f"{self._address} sent more than {LARGEST_ANSWER // 10**6} MB.", "rejected")
-        return Response(answer.status, answer.headers, content)
+        return Response(answer.status, answer.headers, bytes(content))
 
     def _fault(self, error: exceptions.HTTPError) -> ProviderError:
         address = self._address

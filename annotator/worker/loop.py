@@ -8,11 +8,13 @@ from annotator.actions.judging.running import carry_out
 from annotator.actions.project import OpenTask, Project
 from annotator.actions.transfer.rating_intake import finish_interrupted_import
 from annotator.domain.job import Job, JobKind
+from annotator.store import jobs
 
 # Each kind has its own places, so that long runs never keep an annotator's verdict waiting.
 _PLACES: dict[JobKind, int] = {"verdict": 4, "run": 4}
 # Jobs that another process queued, or left behind, are noticed within this time.
 _LOOK_SECONDS = 1
+_NOT_SAVED = "The run could not be saved to its end. Check the disk's free space, and run again."
 _log = logging.getLogger(__name__)
 
 
@@ -20,6 +22,7 @@ class Worker:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._busy: dict[JobKind, set[int]] = {kind: set() for kind in _PLACES}
+        self._unrecorded: list[Job] = []
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._loop, name="worker", daemon=True)
 
@@ -42,6 +45,11 @@ class Worker:
             self._project.job_queued.wait(_LOOK_SECONDS)
 
     def _take_jobs(self) -> None:
+        while self._unrecorded:
+            with self._project.store.write() as db:
+                jobs.release_all_claims(db, self._unrecorded[0].id)
+                jobs.end_job(db, self._unrecorded[0].id, "failed", _NOT_SAVED)
+            del self._unrecorded[0]
         recover_jobs(self._project.store)
         finish_interrupted_import(self._project.store)
         for kind, places in _PLACES.items():
@@ -52,6 +60,10 @@ class Worker:
     def _work(self, task: OpenTask, job: Job) -> None:
         try:
             carry_out(task, job)
+        except Exception:
+            # Its claims would hold up every later run, so the loop ends it once it can write again.
+            _log.exception("The end of job %s could not be saved", job.id)
+            self._unrecorded.append(job)
         finally:
             self._busy[job.kind].discard(job.id)
             self._project.job_queued.set()

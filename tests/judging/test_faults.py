@@ -89,3 +89,31 @@ def test_a_cut_off_answer_is_no_verdict(task, model):
     body |= {"content": [], "stop_reason": "max_tokens"}
     model.script = lambda _: Reply(200, body)
     assert "Raise ai_config.max_tokens" in task.json("judge", exit_code=1)["error"]
+
+
+def test_an_answer_that_never_ends_is_tried_again(task, model):
+    task.configure(ai_support={"ai_config": {"timeout": 1}})
+    replies = [Reply(200, iter(lambda: time.sleep(0.05) or b" ", None))]
+    model.script = lambda call: replies.pop() if replies else follow_the_item(call)
+    assert task.json("judge", "--limit", 1)["judged"] == 1
+
+
+def test_a_servers_own_deadline_is_no_sign_of_a_long_item(task, model):
+    replies = [Reply(500, {"error": "context deadline exceeded"})]
+    model.script = lambda call: replies.pop() if replies else follow_the_item(call)
+    assert task.json("judge")["judged"] == 6
+    assert not any("num_ctx" in call.body.get("options", {}) for call in model.calls)
+
+
+def test_a_model_that_never_answers_leaves_the_report_alone(task, model, provider):
+    task.json("judge")
+    model.script = lambda _: Reply(500, {})
+    task.json("judge", "--mode", "fast", exit_code=1)
+    assert task.report()["n"] == 6
+
+
+def test_a_wait_of_a_day_ends_one_run_and_does_not_hold_up_the_next(task, model):
+    model.script = lambda _: Reply(429, {}, {"retry-after": "86400"})
+    assert "Run again later" in task.json("judge", "--concurrency", 1, exit_code=1)["error"]
+    model.script = follow_the_item
+    assert task.json("judge")["judged"] == 6

@@ -1,3 +1,4 @@
+import re
 import threading
 import time
 
@@ -82,3 +83,23 @@ def test_only_the_failures_are_asked_again(task, model):
     model.script, model.calls = follow_the_item, []
     assert [task.json("judge", "--only-failed")["judged"] for _ in range(2)] == [1, 0]
     assert (len(model.calls), task.report()["n"]) == (1, 3)
+
+
+def test_scattered_items_that_always_fail_stop_no_run(task, model):
+    many_items(task, 100)
+    model.script = lambda call: Reply(500, {}) if re.search(r"Text \d7", call.item) else follow_the_item(call)
+    for _ in range(2):
+        run = task.json("judge", "--all", exit_code=1)
+        assert (run["state"], run["failed"]) == ("completed", 9)
+
+
+def test_a_run_with_one_place_finishes_the_item_that_somebody_waits_for(task, model, serve):
+    task.configure(judge_alignment={"inline": {"enabled": True, "blind_share": 0, "compute_on_demand": True}})
+    replies = [Reply(503, {}, {"retry-after": "1"})]
+    model.script = lambda call: replies.pop() if replies else follow_the_item(call)
+    server = serve()
+    client = server.annotator("ann2")
+    server.api().post("/admin/api/judge-alignment/run?wait=false", json={"concurrency": 1})
+    wait_until(lambda: model.calls)
+    wait_until(lambda: "The script says so" in client.submit("/annotate/verdict?item=i1&scheme=quality").text)
+    assert sum("Text 1" in call.item for call in model.calls) == 2

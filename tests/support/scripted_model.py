@@ -4,6 +4,7 @@ import json
 import math
 import re
 import threading
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -141,6 +142,12 @@ class _Handler(BaseHTTPRequestHandler):
         self._send(self.server.model.answer(Call(self.path, headers, body)))
 
     def _send(self, reply):
+        if isinstance(reply.body, Iterator):
+            self.send_response(reply.status)
+            self.end_headers()
+            self.close_connection = True
+            self.wfile.writelines(reply.body)
+            return
         payload = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
         self.send_response(reply.status)
         for name, value in {

@@ -26,16 +26,15 @@ from annotator.domain.errors import AnnotatorError, OverBudget, WorkFailed
 from annotator.domain.item import Item
 from annotator.domain.rating import failure
 from annotator.domain.sampling import sample_parameters
-from annotator.outbound.gate import UNSTATED_WAIT_SECONDS, gate_for
+from annotator.outbound.gate import LONGEST_THROTTLING_SECONDS, UNSTATED_WAIT_SECONDS, gate_for
 from annotator.outbound.model_client import Attempt, client_for, longest_answer
 from annotator.outbound.provider import Completion, ProviderError
 from annotator.outbound.providers import find_connection
-from annotator.store import calls, jobs
+from annotator.store import calls, jobs, verdicts
 from annotator.store.calls import Call
 
 ATTEMPTS = 6
 FIRST_WAIT_SECONDS = 0.2
-LONGEST_THROTTLING_SECONDS = 600
 # So many failures in a row end the run: the fault is not the items'.
 _MOST_SERVER_FAILURES, _MOST_USELESS_ANSWERS = 8, 20
 _LOOK_SECONDS, _REPORT_SECONDS = 0.05, 0.5
@@ -102,7 +101,8 @@ class Dispatcher:
         if self._is_stopping:
             # Calls in flight are paid for, so they are still awaited and stored.
             return bool(self._in_flight)
-        for _ in range(min(self._room(), len(self._ready))):
+        # Whoever a place is kept for may be waiting for a question that this job has claimed.
+        for _ in range(min(self._room(min(self._kept_free, self._gate.limit - 1)), len(self._ready))):
             if not self._send():
                 break
         if not self._in_flight:
@@ -110,17 +110,17 @@ class Dispatcher:
             recover_jobs(self._run.task.store)
         return bool(self._in_flight or self._ready or self._delayed or self._claims.left)
 
-    def _room(self) -> int:
+    def _room(self, kept_free: int) -> int:
         if self._is_awaited:
             return 1 - len(self._in_flight)
-        return self._gate.room(len(self._in_flight), self._kept_free)
+        return self._gate.room(len(self._in_flight), kept_free)
 
     def _room_for_new(self) -> int:
         # While many wait to be tried again, new ones would only meet the same fault.
         faulty = sum(question.faults > 0 for *_, question in self._delayed)
         if self._is_stopping or not self._claims.left or faulty >= max(2 * self._gate.limit, _MOST_SERVER_FAILURES):
             return 0
-        return max(self._room() - len(self._ready), 0)
+        return max(self._room(self._kept_free) - len(self._ready), 0)
 
     def _store_and_claim(self) -> None:
         run, version_id = self._run, self._asker.version.id
@@ -151,6 +151,7 @@ class Dispatcher:
         if not self._gate.pace.take(tokens):
             return False
         self._ready.popleft()
+        question.first_sent = question.first_sent or time.monotonic()
         flight = None if self._is_awaited else self._gate.start()
         parameters = sample_parameters(self._recipe.parameters, self._asker.samples, len(question.answers))
         last_progress = partial(self._gate.last_progress, time.monotonic())
@@ -177,7 +178,10 @@ class Dispatcher:
         if isinstance(result, ProviderError):
             if self._tries_again(question, result) or self._problem:
                 return
-            self._server_failures += result.fault not in ("item", "too long")
+            # If others were answered meanwhile, the fault is this item's.
+            is_alone = question.first_sent > (self._last_answer or 0) and not question.answers
+            if is_alone and result.fault not in ("item", "too long") and not self._failed_before(question):
+                self._server_failures += 1
             result = Completion("", Usage(), (), str(result))
         else:
             self._last_answer, self._server_failures = time.monotonic(), 0
@@ -193,7 +197,7 @@ class Dispatcher:
         question.answers.append(answer)
         question.faults, question.first_throttled = 0, None
         (self._answered if len(question.answers) >= self._asker.samples else self._ready).append(question)
-        self._watch_failures(answer.error, is_paid=usage.calls > 0)
+        self._watch_failures(question, answer.error, is_paid=usage.calls > 0)
 
     def _record(self, question: Question, attempt: Attempt, result: Completion, usage: Usage) -> Call:
         settings = {name: value for name, value in attempt.body.items() if name not in ("messages", "system")}
@@ -221,7 +225,7 @@ class Dispatcher:
             question.faults += 1
             backoff = FIRST_WAIT_SECONDS * 2 ** (question.faults - 1) * random.uniform(0.5, 1.5)
             wait = min(error.retry_after, LONGEST_THROTTLING_SECONDS) + backoff
-            is_passing = error.fault == "passing" or (error.fault == "unreachable" and self._last_answer is not None)
+            is_passing = error.fault == "passing" or (error.fault == "unreachable" and self._client.has_answered)
             goes_on = is_passing and question.faults < ATTEMPTS
             is_fatal = not goes_on and error.fault in ("fatal", "unreachable")
         if goes_on:
@@ -231,9 +235,13 @@ class Dispatcher:
             self._problem = self._problem or WorkFailed(f"{error}{advice}")
         return goes_on
 
-    def _watch_failures(self, error: str | None, *, is_paid: bool) -> None:
-        # A request to ask the failures again is for all of them.
-        if self._run.job.work["scope"].get("only_failed"):
+    def _failed_before(self, question: Question) -> bool:
+        """Such an item's failure says nothing about the server."""
+        earlier = verdicts.answered(self._run.task.store.db, self._asker.version.id, [question.slot])
+        return any(not each.has_label for each in earlier.values())
+
+    def _watch_failures(self, question: Question, error: str | None, *, is_paid: bool) -> None:
+        if error and self._failed_before(question):
             return
         self._useless_answers = self._useless_answers + is_paid if error else 0
         has_worked = self._run.progress.judged or self._run.progress.cached

@@ -15,7 +15,7 @@ from annotator.domain.prompt import Prompt, Prompter
 from annotator.domain.rating import Order, Verdict, failure, order_of
 from annotator.domain.sampling import vote
 from annotator.domain.version import NO_PROBABILITIES, Version
-from annotator.store import calls, verdicts
+from annotator.store import calls, verdicts, versions
 from annotator.store.calls import Purpose
 
 
@@ -26,6 +26,7 @@ class Question:
     prompt: Prompt
     answers: list[Verdict] = field(default_factory=list)  # one for each sample so far
     faults: int = 0
+    first_sent: float = 0
     first_throttled: float | None = None
 
     @property
@@ -132,5 +133,8 @@ def unanswered(db: Database, run: Run, version: Version, slots: Sequence[int]) -
 def keep_verdicts(db: Database, run: Run, version: Version, rated: Sequence[tuple[Item, Verdict]]) -> None:
     for _, verdict in rated:
         run.count(verdict)
-    verdicts.add_verdicts(db, run.task.criterion_ids[version.recipe.criterion], version.id, rated)
-    run.make_current(db, version)
+    criterion_id = run.task.criterion_ids[version.recipe.criterion]
+    verdicts.add_verdicts(db, criterion_id, version.id, rated)
+    has_answer = any(verdict.label is not None or verdict.raw for _, verdict in rated)
+    if has_answer or not versions.current_version(db, criterion_id):
+        run.make_current(db, version)
