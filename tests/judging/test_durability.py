@@ -116,3 +116,19 @@ def test_samples_that_were_paid_for_before_a_kill_are_used(task, model):
     release.set()
     assert (task.json("judge", "--samples", 5, "--limit", 1)["judged"], len(model.calls)) == (1, 6)
     assert [job["state"] for job in task.json("job list")["jobs"]] == ["completed", "failed"]
+
+
+def test_a_run_whose_end_could_not_be_saved_holds_up_no_other(task, model, serve):
+    task.write_items(ITEMS)
+    release = hold_after(model, 0)
+    server = serve()
+    url = server.api().post(f"{RUN}?wait=false", json={"all": True, "concurrency": 2}).json()["url"]
+    wait_until(lambda: len(model.calls) == 2)
+    with closing(sqlite3.connect(task.state / "annotator.db", isolation_level=None)) as db:
+        db.execute("CREATE TRIGGER full BEFORE UPDATE ON jobs BEGIN SELECT raise(ABORT, 'disk is full'); END")
+        release.set()
+        time.sleep(1)
+        db.execute("DROP TRIGGER full")
+    wait_until(lambda: server.api().get(url).json()["state"] in ("failed", "completed"))
+    run = task.json("judge", "--all")
+    assert run["judged"] + run["cached"] == 60
