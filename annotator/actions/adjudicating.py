@@ -10,7 +10,7 @@ from sqlite_utils import Database
 from annotator.actions.project import OpenTask
 from annotator.actions.reviewing import Vote, votes_of
 from annotator.domain.criterion import Criterion
-from annotator.domain.errors import BadInput, Conflict, listed, quoted
+from annotator.domain.errors import BadInput, listed, quoted
 from annotator.domain.gold import Dispute, Gold, Ruling, standing_labels, standing_ruling
 from annotator.domain.item import Item
 from annotator.domain.person import Person
@@ -98,9 +98,7 @@ def rule(
     criterion = task.config.criterion(at[1])
     chosen = criterion.read_label(label, by_person=False) if label else None
     with task.store.write() as db:
-        item = task.item(at[0])
-        if revision not in (None, item.revision):
-            raise Conflict("This item's text has changed since you opened it. Reload the page and read it again.")
+        item = task.item(at[0], revision)
         place = (item.id, task.id_of(criterion))
         case = _case(db, task, person, place)
         if not case.votes and not case.ruling:

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from annotator.domain.criterion import Criterion
-from annotator.domain.errors import BadInput, NotFound, listed, quoted
+from annotator.domain.errors import BadInput, Conflict, NotFound, listed, quoted
 from annotator.domain.gold import GoldRule
 from annotator.domain.item import Item
 from annotator.domain.task import Hosting, Task
@@ -31,10 +31,13 @@ class OpenTask:
     def id_of(self, criterion: Criterion) -> int:
         return self.criterion_ids[criterion.name]
 
-    def item(self, key: str) -> Item:
+    def item(self, key: str, revision: int | None = None) -> Item:
+        """`revision` is that of the text which the person has read."""
         item = items.item_by_key(self.store.db, self.id, key)
         if item is None:
             raise NotFound(f"There is no item {quoted(key)} in this task.")
+        if revision not in (None, item.revision):
+            raise Conflict("This item's text has changed since you opened it. Reload the page and read it again.")
         return item
 
 

@@ -53,8 +53,3 @@ class Budget:
 
 def likely_tokens(*texts: str) -> int:
     return sum(len(text.encode()) for text in texts) // _BYTES_A_TOKEN + 1
-
-
-def total(costs: list[float | None]) -> float | None:
-    """Unknown if any part is."""
-    return None if None in costs else sum(filter(None, costs), 0.0)

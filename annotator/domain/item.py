@@ -23,10 +23,10 @@ def field_texts(fields: Mapping[str, Any], names: Iterable[str]) -> dict[str, st
     return {name: as_text(fields.get(name)) for name in names}
 
 
-def as_text(value: Any) -> str:
+def as_text(value: Any, indent: int | None = 1) -> str:
     if value is None:
         return ""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=1)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=indent)
 
 
 def paired_fields(names: Sequence[str]) -> tuple[str, str] | None:

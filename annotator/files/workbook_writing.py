@@ -1,6 +1,5 @@
 """Write rows as an xlsx workbook."""
 
-import json
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,6 +9,7 @@ from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 
 from annotator.domain.errors import BadInput, quoted
+from annotator.domain.item import as_text
 
 # Excel's own limits. Past them it would cut the data.
 _MOST_ROWS = (1 << 20) - 1
@@ -48,7 +48,7 @@ def _pieces(content: IO[bytes]) -> Iterator[bytes]:
 def _cell(sheet: Any, column: str, value: Any) -> Any:
     if value is None or (isinstance(value, int | float) and abs(value) < _EXACT_NUMBERS):
         return value
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    text = as_text(value, indent=None)
     if column == "label" and _WHOLE_NUMBER.fullmatch(text):
         return int(text)
     text = _UNSPELLABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)

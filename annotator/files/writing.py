@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from annotator.domain.errors import BadInput, listed, quoted
+from annotator.domain.item import as_text
 
 MEDIA_TYPES = {
     "jsonl": "application/x-ndjson",
@@ -114,7 +115,5 @@ def _delimited(sheet: Sheet, delimiter: str) -> Iterator[str]:
 
 
 def _cell(value: Any) -> str:
-    if value is None:
-        return ""
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    text = as_text(value, indent=None)
     return "'" + text if _FORMULA_START.match(text) and not _PLAIN_NUMBER.fullmatch(text) else text

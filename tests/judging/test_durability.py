@@ -19,6 +19,10 @@ def start_judge(task, *arguments):
     return subprocess.Popen([sys.executable, ROOT / "run.py", "judge", task.path, "--all", *arguments])
 
 
+def start_run(api, concurrency):
+    return api.post(f"{RUN}?wait=false", json={"all": True, "concurrency": concurrency}).json()["url"]
+
+
 def hold_after(model, answers):
     """Answers this many calls, then holds the others until the event is set."""
     release, places = threading.Event(), threading.Semaphore(answers)
@@ -57,7 +61,7 @@ def test_a_killed_server_takes_its_run_up_again(task, model, serve):
     task.write_items(ITEMS)
     release = hold_after(model, 36)
     server = serve()
-    url = server.api().post(f"{RUN}?wait=false", json={"all": True, "concurrency": 2}).json()["url"]
+    url = start_run(server.api(), 2)
     wait_until(lambda: len(model.calls) == 38)
     server.kill()
     release.set()
@@ -70,7 +74,7 @@ def test_a_cancelled_run_keeps_what_it_has(task, model, serve):
     task.write_items(ITEMS)
     release = hold_after(model, 10)
     api = serve().api()
-    url = api.post(f"{RUN}?wait=false", json={"all": True, "concurrency": 1}).json()["url"]
+    url = start_run(api, 1)
     wait_until(lambda: len(model.calls) == 11)
     assert api.post(f"{url}/cancel").json()["state"] == "cancelled"
     time.sleep(1)
@@ -122,7 +126,7 @@ def test_a_run_whose_end_could_not_be_saved_holds_up_no_other(task, model, serve
     task.write_items(ITEMS)
     release = hold_after(model, 0)
     server = serve()
-    url = server.api().post(f"{RUN}?wait=false", json={"all": True, "concurrency": 2}).json()["url"]
+    url = start_run(server.api(), 2)
     wait_until(lambda: len(model.calls) == 2)
     with closing(sqlite3.connect(task.state / "annotator.db", isolation_level=None)) as db:
         db.execute("CREATE TRIGGER full BEFORE UPDATE ON jobs BEGIN SELECT raise(ABORT, 'disk is full'); END")

@@ -89,9 +89,7 @@ def submit(task: OpenTask, person: Person, submission: Submission) -> Desk | End
     if submission.comment and len(submission.comment) > LONGEST_COMMENT:
         raise BadInput(f"The comment is longer than {LONGEST_COMMENT:,} characters. Shorten it.")
     with task.store.write() as db:
-        item = task.item(submission.item_key)
-        if item.revision != submission.revision:
-            raise Conflict("This item's text has changed since you opened it. Reload the page and read it again.")
+        item = task.item(submission.item_key, submission.revision)
         visit = _visit(db, task, person, item)
         if visit.state == "skipped" and submission.answers and Handout(db, Walker(task.id, person.id)).is_at_quota():
             raise Conflict("You have done your share since you skipped this item, so it needs no label from you.")

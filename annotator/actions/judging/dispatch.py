@@ -173,6 +173,7 @@ class Dispatcher:
 
     def _take_in(self, sent: _Sent, attempt: Attempt) -> None:
         question, result = sent.question, attempt.result
+        is_servers_fault = False
         if sent.flight:
             self._gate.end(sent.flight, result, attempt.seconds)
         if isinstance(result, ProviderError):
@@ -180,8 +181,7 @@ class Dispatcher:
                 return
             # If others were answered meanwhile, the fault is this item's.
             is_alone = question.first_sent > (self._last_answer or 0) and not question.answers
-            if is_alone and result.fault not in ("item", "too long") and not self._failed_before(question):
-                self._server_failures += 1
+            is_servers_fault = is_alone and result.fault not in ("item", "too long")
             result = Completion("", Usage(), (), str(result))
         else:
             self._last_answer, self._server_failures = time.monotonic(), 0
@@ -197,7 +197,8 @@ class Dispatcher:
         question.answers.append(answer)
         question.faults, question.first_throttled = 0, None
         (self._answered if len(question.answers) >= self._asker.samples else self._ready).append(question)
-        self._watch_failures(question, answer.error, is_paid=usage.calls > 0)
+        if not (answer.error and self._failed_before(question)):
+            self._watch_failures(answer.error, is_paid=usage.calls > 0, is_servers_fault=is_servers_fault)
 
     def _record(self, question: Question, attempt: Attempt, result: Completion, usage: Usage) -> Call:
         settings = {name: value for name, value in attempt.body.items() if name not in ("messages", "system")}
@@ -240,9 +241,8 @@ class Dispatcher:
         earlier = verdicts.answered(self._run.task.store.db, self._asker.version.id, [question.slot])
         return any(not each.has_label for each in earlier.values())
 
-    def _watch_failures(self, question: Question, error: str | None, *, is_paid: bool) -> None:
-        if error and self._failed_before(question):
-            return
+    def _watch_failures(self, error: str | None, *, is_paid: bool, is_servers_fault: bool) -> None:
+        self._server_failures += is_servers_fault
         self._useless_answers = self._useless_answers + is_paid if error else 0
         has_worked = self._run.progress.judged or self._run.progress.cached
         if self._server_failures >= _MOST_SERVER_FAILURES or (

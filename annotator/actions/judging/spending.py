@@ -8,7 +8,7 @@ from typing import Any
 from sqlite_utils import Database
 
 from annotator.actions.project import OpenTask
-from annotator.domain.cost import FREE, Price, Usage, likely_tokens, total
+from annotator.domain.cost import FREE, Price, Usage, likely_tokens
 from annotator.domain.errors import BadInput, OverBudget, listed
 from annotator.domain.figures import dollars
 from annotator.domain.prompt import Prompter
@@ -46,7 +46,7 @@ class Spending:
 
     @property
     def cost(self) -> float | None:
-        return total([self.known_cost, *(None for _ in self.unpriced)])
+        return None if self.unpriced else float(self.known_cost)
 
     def document(self) -> dict[str, Any]:
         usage, cost = self.usage, self.cost

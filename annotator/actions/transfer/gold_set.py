@@ -1,7 +1,6 @@
 """A task's gold as rows, with their votes and provenance, and the facts for its datasheet."""
 
 import hashlib
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -16,7 +15,7 @@ from annotator.actions.project import OpenTask
 from annotator.actions.report import human_agreement
 from annotator.domain.criterion import Criterion
 from annotator.domain.gold import Gold, Ruling, is_tied, standing_labels, standing_ruling
-from annotator.domain.item import Item
+from annotator.domain.item import Item, as_text
 from annotator.domain.rating import GoldBasis, Label
 from annotator.files.writing import Sheet, write_sheet
 from annotator.store import gold, items, labels, people, rulings, tasks
@@ -127,7 +126,7 @@ class GoldSet:
             self._counts[criterion.name, "raters"][vote["annotator"]] += 1
         for name, column in self._fields.items():
             value = item.fields.get(name)
-            row[column] = _as_text(value) if name in self._text_fields else value
+            row[column] = as_text(value, indent=None) if name in self._text_fields else value
         return row
 
     def _facts(self, criterion: Criterion) -> dict[str, Any]:
@@ -173,7 +172,3 @@ def _needs_to_be_text(json_types: set[str]) -> bool:
     """Arrow refuses a column that is text in some rows and a number in others."""
     kinds = {{"real": "integer", "false": "true"}.get(each, each) for each in json_types - {"null"}}
     return len(kinds) != 1 or kinds == {"text"}
-
-
-def _as_text(value: Any) -> str:
-    return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
