@@ -15,8 +15,12 @@ check: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/installed-dev
-	$(BIN)/python -m benchmarks $(ARGS)
+bench: .venv/installed-dev .venv/potato/bin/potato
+	$(BIN)/python -m benchmarks .venv/potato/bin/potato
+
+.venv/potato/bin/potato: | $(BIN)/python
+	$(PYTHON) -m venv .venv/potato
+	.venv/potato/bin/python -m pip install --quiet potato-annotation==2.12.1
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "annotator needs Python 3.11 or newer: make PYTHON=python3.11")'

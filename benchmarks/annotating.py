@@ -3,7 +3,10 @@
 import html
 import re
 import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from statistics import median, quantiles
+from typing import Any
 from urllib.parse import urljoin
 
 import requests
@@ -36,16 +39,35 @@ class Annotator:
         return seconds
 
     def first_page(self) -> tuple[int, int]:
-        """Bytes and requests for the page and all that it loads, with nothing cached or compressed."""
-        waiting = [urljoin(self._url, path) for path in re.findall(r'(?:src|href)="(/static/[^"]+)"', self._page)]
-        sizes = {}
-        while waiting:
-            address = waiting.pop()
-            response = self._session.get(address)
-            sizes[address] = len(response.content)
-            imports = (urljoin(address, path) for path in re.findall(r'(?:from|import) "(\.[^"]+)"', response.text))
-            waiting += [each for each in imports if each not in sizes]
-        return len(self._page.encode()) + sum(sizes.values()), 1 + len(sizes)
+        return page_weight(self._session, self._url, self._page)
+
+
+def page_weight(session: requests.Session, url: str, page: str) -> tuple[int, int]:
+    """Bytes and requests for the page and what it loads from its own server, with nothing cached or compressed."""
+    waiting = [urljoin(url, path) for path in re.findall(r'(?:src|href)="(/static/[^"]+)"', page)]
+    sizes = {}
+    while waiting:
+        address = waiting.pop()
+        response = session.get(address)
+        sizes[address] = len(response.content)
+        imports = (urljoin(address, path) for path in re.findall(r'(?:from|import) "(\.[^"]+)"', response.text))
+        waiting += [each for each in imports if each not in sizes]
+    return len(page.encode()) + sum(sizes.values()), 1 + len(sizes)
+
+
+def crowd(annotators: Sequence[Any], seconds: float) -> tuple[float, float]:
+    """Everyone saves and moves on without a pause. Returns the saves a second, and the 95th percentile's seconds."""
+    started = time.perf_counter()
+
+    def work(annotator: Any) -> list[float]:
+        taken = []
+        while time.perf_counter() < started + seconds:
+            taken.append(annotator.save(len(taken), "unlabelled"))
+        return taken
+
+    with ThreadPoolExecutor(len(annotators)) as pool:
+        taken = [each for some in pool.map(work, annotators) for each in some]
+    return len(taken) / (time.perf_counter() - started), quantiles(taken, n=20)[-1]
 
 
 def spread(seconds: list[float]) -> str:

@@ -1,22 +1,64 @@
-"""What each feature costs at one size of task."""
+"""What each feature costs against the size of a task: `python -m benchmarks.growth [SIZE...]`."""
 
 import shutil
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 
-import requests
+import click
 
-from benchmarks.annotating import Annotator, spread
-from benchmarks.workload import Running, command, serving, write_empty_task, write_task
+from benchmarks.annotating import Annotator, crowd, spread
+from benchmarks.workload import (
+    Running,
+    command,
+    machine,
+    print_columns,
+    request_seconds,
+    serving,
+    write_empty_task,
+    write_ratings,
+    write_task,
+)
 
-_SAVES = 300
-_ANNOTATORS = 10
+_SAVES = 200
+_ANNOTATORS = 100
+PAGES = {
+    "Report": "/admin/judge-alignment?format=html",
+    "Its findings, loaded afterwards": "/admin/judge-alignment/findings?scheme=quality",
+    "Workbench": "/admin/workbench",
+    "Workbench, searching": "/admin/workbench?q=tea",
+    "Versions, with a comparison": "/admin/versions",
+    "Improve": "/admin/improve",
+    "Team": "/admin/progress",
+    "Its agreement, loaded afterwards": "/admin/progress/agreement",
+    "Adjudicate": "/admin/adjudicate",
+    "An item": "/admin/item?item=i7",
+    "People": "/admin/people",
+    "Import": "/admin/import",
+    "Export": "/admin/export",
+    "Jobs": "/admin/runs",
+    "Calibration": "/admin/calibration",
+    "`GET /admin/api/gate`": "/admin/api/gate",
+    "`GET /metrics`": "/metrics",
+}
 
 
-def measure(folder: Path, size: int) -> dict[str, object]:
+@click.command()
+@click.argument("sizes", nargs=-1, type=click.IntRange(min=1_000))
+def main(sizes: tuple[int, ...]) -> None:
+    columns = {}
+    for size in sizes or (1_000, 10_000, 1_000_000):
+        with tempfile.TemporaryDirectory() as folder:
+            columns[f"{size:,} items"] = _measure(Path(folder), size)
+    click.echo(f"{machine()}\n")
+    print_columns(columns)
+
+
+def _measure(folder: Path, size: int) -> dict[str, object]:
     config = write_task(folder, size)
+    write_ratings(folder, size)
     figures: dict[str, object] = {}
     with serving(config) as server:
         figures["First start"] = f"{server.seconds_to_start:.2f} s, {server.peak_megabytes:.0f} MB"
@@ -25,35 +67,28 @@ def measure(folder: Path, size: int) -> dict[str, object]:
     with serving(config) as server:
         figures["Restart"] = f"{server.seconds_to_start:.2f} s"
         figures |= _labelling(server)
-        for wanted in ("html", "json"):
-            figures[f"Report route, {wanted.upper()}"] = _request(server, f"/admin/judge-alignment?format={wanted}")
+        figures |= {name: f"{1_000 * request_seconds(server, path):,.0f} ms" for name, path in PAGES.items()}
         figures["Server's peak memory after all that"] = f"{server.peak_megabytes:.0f} MB"
-    figures["`report`"] = command("report", config)
+    figures["`report --json`"] = command("report", config, "--json")
     figures["`export gold`"] = command("export", "gold", config)
-    figures["`snapshot create`"] = command("snapshot", "create", config, "frozen")
     figures["`backup`"] = command("backup", config, folder / "copy.db")
+    (folder / "copy.db").unlink()
     return figures | _formats(folder, config) | _team(folder, config)
 
 
 def _labelling(server: Running) -> dict[str, object]:
     annotator = Annotator(server.url, "ann1")
-    size, count = annotator.first_page()
-    saves, moves = [], []
-    for number in range(_SAVES):
-        moves.append(annotator.save(number, "unlabelled"))
-        saves.append(annotator.save(number, "stay"))
-        annotator.save(number, "unlabelled")
+    moves = [annotator.save(number, "unlabelled") for number in range(_SAVES)]
+    rate, p95 = crowd([Annotator(server.url, f"crowd{number}") for number in range(_ANNOTATORS)], 10)
     return {
-        "From registering to the first item": f"{annotator.seconds_to_first_item:.2f} s",
-        "First page": f"{size / 1000:.0f} KB in {count} requests",
-        "Save, with the running κ": spread(saves),
-        "Save and next item": spread(moves),
+        "Save and next item, with the running κ": spread(moves),
+        f"The same, {_ANNOTATORS} people without a pause": f"{rate:.0f} a second (p95 {1_000 * p95:.0f} ms)",
     }
 
 
 def _formats(folder: Path, config: Path) -> dict[str, object]:
     figures: dict[str, object] = {}
-    for suffix in ("jsonl", "json", "csv", "xlsx"):
+    for suffix in ("jsonl", "csv", "xlsx"):
         file = folder / f"exported.{suffix}"
         figures[f"`export items`, {suffix}"] = command("export", "items", config, "-o", file)
         figures[f"`import items`, {suffix}"] = command("import", "items", write_empty_task(folder, suffix), file)
@@ -64,10 +99,10 @@ def _formats(folder: Path, config: Path) -> dict[str, object]:
 
 def _team(folder: Path, config: Path) -> dict[str, object]:
     config.write_text(config.read_text() + "assignment_strategy: triage\nnum_annotators_per_item: 20\n")
-    with serving(config) as server, ThreadPoolExecutor(_ANNOTATORS + 1) as pool:
-        annotators = [Annotator(server.url, f"team{number}") for number in range(_ANNOTATORS)]
+    with serving(config) as server, ThreadPoolExecutor(11) as pool:
+        annotators = [Annotator(server.url, f"team{number}") for number in range(10)]
         alone = [annotators[0].save(number, "unlabelled") for number in range(_SAVES)]
-        importing = pool.submit(command, "import", "labels", config, folder / "labels.csv", "--as", "second")
+        importing = pool.submit(command, "import", "verdicts", config, folder / "verdicts.csv", "--as", "third")
 
         def work(annotator: Annotator) -> list[float]:
             seconds = []
@@ -81,17 +116,9 @@ def _team(folder: Path, config: Path) -> dict[str, object]:
         return {
             "Start that turns on triage and an overlap": f"{server.seconds_to_start:.2f} s",
             "Save and next item under those": spread(alone),
-            "The same, ten people during `import labels`": f"{median(busy) * 1000:.0f} ms (worst {max(busy):.2f} s)",
-            "Team page": _request(server, "/admin/progress"),
-            "Its table of agreement, loaded afterwards": _request(server, "/admin/progress/agreement"),
-            "Adjudication page": _request(server, "/admin/adjudicate"),
+            "The same, ten people during `import verdicts`": f"{median(busy) * 1000:.0f} ms (worst {max(busy):.2f} s)",
         }
 
 
-def _request(server: Running, path: str) -> str:
-    seconds = []
-    for _ in range(3):
-        started = time.perf_counter()
-        requests.get(server.url + path, headers={"X-API-Key": server.key}).raise_for_status()
-        seconds.append(time.perf_counter() - started)
-    return f"{median(seconds) * 1000:,.0f} ms"
+if __name__ == "__main__":
+    main()

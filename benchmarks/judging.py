@@ -1,13 +1,10 @@
 """Time `annotator judge`, at its defaults, against a scripted server: `python -m benchmarks.judging`."""
 
 import json
-import shlex
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
@@ -15,7 +12,7 @@ import click
 import requests
 
 from benchmarks.annotating import Annotator, spread
-from benchmarks.workload import ANNOTATOR, Cost, command, serving, write_task
+from benchmarks.workload import ANNOTATOR, Cost, command, model_serving, serving, write_ratings, write_task
 
 # The items, the server's options, and the fewest seconds that those allow.
 _CASES = (
@@ -33,7 +30,7 @@ _CASES = (
 def main(server: str, repeats: int, provider: str) -> None:
     click.echo("| Items | Server | Least possible | Whole process | A second | Rerun |\n" + "|---" * 6 + "|")
     for size, options, least in _CASES:
-        with _serving(f"{server} {options}") as url:
+        with model_serving(options, server) as url:
             runs = [_judge(url, size, provider) for _ in range(repeats)]
         first, rerun = (
             Cost(median(run.seconds for run in each), max(run.megabytes for run in each))
@@ -49,13 +46,14 @@ def main(server: str, repeats: int, provider: str) -> None:
         )
         click.echo("| " + " | ".join(map(str, cells)) + " |")
     for options in ("--latency 0.2 --slots 32", "--latency 0"):
-        with _serving(f"{server} {options}") as url:
+        with model_serving(options, server) as url:
             click.echo(f"Save and next item during a run in the same server, `{options}`: {_saves_during_a_run(url)}")
 
 
 def _saves_during_a_run(url: str) -> str:
     with tempfile.TemporaryDirectory() as folder:
         config = write_task(Path(folder), 20_000)
+        write_ratings(Path(folder), 20_000)
         config.write_text(
             config.read_text().replace("good, bad", "good, bad, yes") + f"providers: {{mock: {{base_url: '{url}'}}}}\n"
         )
@@ -68,15 +66,6 @@ def _saves_during_a_run(url: str) -> str:
             requests.post(route, json=run, headers={"X-API-Key": server.key}).raise_for_status()
             time.sleep(1.5)
             return spread([annotator.save(number, "unlabelled") for number in range(100)])
-
-
-@contextmanager
-def _serving(server: str) -> Iterator[str]:
-    with subprocess.Popen(shlex.split(server), stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield process.stdout.readline().strip()
-        finally:
-            process.kill()
 
 
 def _judge(url: str, size: int, provider: str) -> tuple[Cost, Cost]:

@@ -7,11 +7,18 @@ from contextlib import suppress
 
 import click
 
-_VERDICT = json.dumps({"reasoning": "The script says so.", "label": "yes", "confidence": 0.9})
-_ANSWER = {
-    "choices": [{"message": {"role": "assistant", "content": _VERDICT}, "finish_reason": "stop"}],
-    "usage": {"prompt_tokens": 100, "completion_tokens": 20},
-}
+# Its label is the one of these that the request offers. The rest does for a chat's reply too.
+_LABELS = (b'"pass"', b'"5"', b'"yes"')
+
+
+def _answer(label: bytes) -> dict[str, object]:
+    verdict = json.dumps(
+        {"reasoning": "The script says 4817.", "label": json.loads(label), "confidence": 0.9, "name": "Sample"}
+    )
+    return {
+        "choices": [{"message": {"role": "assistant", "content": verdict}, "finish_reason": "stop"}],
+        "usage": {"prompt_tokens": 100, "completion_tokens": 20},
+    }
 
 
 def _response(status: str, body: object, more: str = "") -> bytes:
@@ -20,7 +27,7 @@ def _response(status: str, body: object, more: str = "") -> bytes:
 
 
 async def _serve(latency: float, slots: int, reject_over: int) -> None:
-    answer = _response("200 OK", _ANSWER)
+    answers = {label: _response("200 OK", _answer(label)) for label in _LABELS}
     refusal = _response("429 Too Many Requests", {"error": "too many at once"}, "Retry-After: 1\r\n")
     places, held = asyncio.Semaphore(slots), set()
 
@@ -28,7 +35,7 @@ async def _serve(latency: float, slots: int, reject_over: int) -> None:
         with suppress(EOFError, ConnectionError):
             while True:
                 head = await reader.readuntil(b"\r\n\r\n")
-                await reader.readexactly(int(re.findall(rb"(?i)content-length: (\d+)", head)[0]))
+                body = await reader.readexactly(int(re.findall(rb"(?i)content-length: (\d+)", head)[0]))
                 if reject_over and len(held) >= reject_over:
                     writer.write(refusal)
                     continue
@@ -36,7 +43,7 @@ async def _serve(latency: float, slots: int, reject_over: int) -> None:
                 async with places:
                     await asyncio.sleep(latency)
                 held.remove(writer)
-                writer.write(answer)
+                writer.write(answers[next((label for label in _LABELS if label in body), _LABELS[-1])])
 
     server = await asyncio.start_server(talk, "127.0.0.1", 0, backlog=1024)
     click.echo(f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}")

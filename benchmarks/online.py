@@ -3,18 +3,15 @@
 import json
 import random
 import sqlite3
-import subprocess
-import sys
 import tempfile
 import time
 from contextlib import closing
 from pathlib import Path
-from statistics import median
 
 import click
 import requests
 
-from benchmarks.workload import command, serving, write_task
+from benchmarks.workload import command, model_serving, print_columns, request_seconds, serving, write_task
 
 _BATCH, _JUDGED = 500, 2_000
 _OPTIONS = [{"label": "yes", "score": 100}, {"label": "no", "score": 0}]
@@ -32,16 +29,8 @@ _PAGES = {
 @click.command()
 @click.argument("sizes", nargs=-1, type=click.IntRange(min=2 * _JUDGED))
 def main(sizes: tuple[int, ...]) -> None:
-    arguments = [sys.executable, "-m", "benchmarks.model_server"]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as model:
-        try:
-            url = model.stdout.readline().strip()
-            columns = {size: _measure(size, url) for size in sizes or (10_000, 1_000_000)}
-        finally:
-            model.kill()
-    click.echo("| | " + " | ".join(f"{size:,} runs" for size in columns) + " |\n" + "|---" * (len(columns) + 1) + "|")
-    for row in next(iter(columns.values())):
-        click.echo(f"| {row} | " + " | ".join(column[row] for column in columns.values()) + " |")
+    with model_serving() as url:
+        print_columns({f"{size:,} runs": _measure(size, url) for size in sizes or (10_000, 1_000_000)})
 
 
 def _measure(size: int, model_url: str) -> dict[str, str]:
@@ -63,8 +52,9 @@ def _measure(size: int, model_url: str) -> dict[str, str]:
         _complete_and_label(config)
         with serving(config) as server:
             assert api.get(f"{server.url}/api/judges/bench").json()["stats"]["completed"] == size
-            found |= {name: _time(api, server.url + path) for name, path in _PAGES.items()}
-        return found | {"`annotator online`": str(command("online", config))}
+            found |= {name: f"{1_000 * request_seconds(server, path, 9):.0f} ms" for name, path in _PAGES.items()}
+        found["`annotator online`"] = str(command("online", config))
+        return found | {"`annotator prune`, of all": str(command("prune", config, "--older-than", 0))}
 
 
 def _send(api: requests.Session, url: str, numbers: range) -> float:
@@ -96,15 +86,6 @@ def _complete_and_label(config: Path) -> None:
     labels = config.with_name("checks.csv")
     labels.write_text("item_id,annotator,scheme,label\n" + "".join(rows))
     command("import", "labels", config, labels, "--task", "judge:bench")
-
-
-def _time(api: requests.Session, url: str) -> str:
-    times = []
-    for _ in range(9):
-        started = time.perf_counter()
-        api.get(url).raise_for_status()
-        times.append(time.perf_counter() - started)
-    return f"{1000 * median(times):.0f} ms"
 
 
 if __name__ == "__main__":

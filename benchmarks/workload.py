@@ -1,10 +1,12 @@
 """Make a task of any size from seeded random text, and run the product on it in processes of its own."""
 
-import csv
 import json
 import os
+import platform
 import random
 import re
+import shlex
+import sqlite3
 import subprocess
 import sys
 import time
@@ -12,6 +14,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 import psutil
 import requests
@@ -55,22 +58,60 @@ class Running:
         return self.process.memory_info().rss / 1e6
 
 
+def machine() -> str:
+    return f"{os.cpu_count()} cores, Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"
+
+
+def request_seconds(server: Running, path: str, repeats: int = 5) -> float:
+    seconds = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        requests.get(server.url + path, headers={"X-API-Key": server.key}).raise_for_status()
+        seconds.append(time.perf_counter() - started)
+    return median(seconds)
+
+
+def print_columns(columns: dict[str, dict[str, object]]) -> None:
+    print("| | " + " | ".join(columns) + " |\n" + "|---" * (len(columns) + 1) + "|")
+    for row in next(iter(columns.values())):
+        print(f"| {row} | " + " | ".join(str(column[row]) for column in columns.values()) + " |")
+
+
+@contextmanager
+def model_serving(options: str = "", program: str = f"{sys.executable} -m benchmarks.model_server") -> Iterator[str]:
+    with subprocess.Popen(shlex.split(f"{program} {options}"), stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process.stdout.readline().strip()
+        finally:
+            process.kill()
+
+
+def write_ratings(folder: Path, size: int) -> None:
+    """Three labels on every item from among 100 annotators, and two judges' verdicts, in files of their own."""
+    generator = random.Random(size)
+    truth = generator.choices(LABELS, k=size)
+
+    def said(label: str, accuracy: float) -> str:
+        return label if generator.random() < accuracy else generator.choice(LABELS)
+
+    with (folder / "labels.csv").open("w") as labels, (folder / "verdicts.csv").open("w") as verdicts:
+        labels.write("item_id,annotator,scheme,label\n")
+        verdicts.write("item_id,judge,scheme,label,confidence\n")
+        for number, label in enumerate(truth):
+            for person in generator.sample(range(100), 3):
+                labels.write(f"i{number},random-{person},quality,{said(label, 0.9)}\n")
+            for judge in ("first", "second"):
+                verdicts.write(f"i{number},{judge},quality,{said(label, 0.8)},{generator.randint(50, 100) / 100}\n")
+
+
 def write_task(folder: Path, size: int) -> Path:
-    """`size` items of 60 words, each with a label and a verdict in files beside the config."""
+    """`size` items of 60 words."""
     generator = random.Random(size)
     words = ["".join(generator.choices("etaoinshrdlu", k=generator.randint(2, 9))) for _ in range(5_000)]
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "items.jsonl").open("w") as file:
         for number in range(size):
             file.write(json.dumps({"id": f"i{number}", "text": " ".join(generator.choices(words, k=60))}) + "\n")
-    truth = generator.choices(LABELS, k=size)
-    for name, rater, accuracy in (("labels", "annotator", 1.0), ("verdicts", "judge", 0.8)):
-        with (folder / f"{name}.csv").open("w", newline="") as file:
-            writer = csv.writer(file)
-            writer.writerow(["item_id", rater, "scheme", "label"])
-            for number, label in enumerate(truth):
-                given = label if generator.random() < accuracy else generator.choice(LABELS)
-                writer.writerow([f"i{number}", f"random-{rater}", "quality", given])
     (folder / "task.yaml").write_text(_CONFIG)
     return folder / "task.yaml"
 
@@ -94,7 +135,9 @@ def command(*arguments: object) -> Cost:
 @contextmanager
 def serving(config: Path, key: str = "") -> Iterator[Running]:
     started = time.perf_counter()
-    with subprocess.Popen([*ANNOTATOR, "start", config, "-p", "0"], stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        [*ANNOTATOR, "start", config, "-p", "0"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as process:
         try:
             url = re.findall(r"http://\S+", process.stdout.readline())[0]
             requests.get(f"{url}/healthz").raise_for_status()

@@ -3,7 +3,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from annotator.outbound import gate, model_client
+from annotator.outbound import clients, gate
+from tests.support.receiver import Receiver
 from tests.support.scripted_model import ScriptedModel
 from tests.support.server import Server, free_port
 from tests.support.task_folder import TaskFolder
@@ -18,11 +19,13 @@ settings.load_profile("seeded")
 def no_real_providers(monkeypatch):
     """Whatever the developer has set, no test finds a key or a real model server by default."""
     for name in list(os.environ):
-        if name.endswith(("_API_KEY", "_BASE_URL", "_ENDPOINT", "_TOKEN")) or name.startswith(("AWS_", "GOOGLE_")):
+        if name.endswith(("_API_KEY", "_BASE_URL", "_ENDPOINT", "_TOKEN")) or name.startswith(
+            ("AWS_", "GOOGLE_", "ANNOTATOR_SCHEDULER")
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("OLLAMA_HOST", f"http://127.0.0.1:{free_port()}")
     # Ports come round again, and what was learnt of one server must not be taken for another's.
-    model_client.client_for.cache_clear()
+    clients.client_for.cache_clear()
     gate.shared_gate.cache_clear()
 
 
@@ -50,3 +53,10 @@ def serve(task):
     yield start
     for server in started:
         server.kill()
+
+
+@pytest.fixture
+def receiver():
+    made = Receiver()
+    yield made
+    made.stop()

@@ -1,4 +1,4 @@
-"""Open the sample task and the sample agent, with their labels and recorded verdicts."""
+"""Open the sample task, agent and persona, with their labels and recorded verdicts."""
 
 import json
 from collections.abc import Callable
@@ -9,6 +9,8 @@ from annotator.actions.online.evaluating import end_batch, take_batch
 from annotator.actions.online.ingesting import take_runs
 from annotator.actions.online.tasks import current_versions, task_of
 from annotator.actions.opening import Notify, open_project
+from annotator.actions.personas.cast import PROBES
+from annotator.actions.personas.sample import add_sample_persona
 from annotator.actions.project import OpenTask, Project
 from annotator.actions.transfer.importing import import_file
 from annotator.actions.transfer.rating_intake import Judge, take_ratings
@@ -41,6 +43,8 @@ def open_demo(data_dir: Path, notify: Notify) -> Project:
     import_file(task, "verdicts", _VERDICTS, describe=describe)
     if _AGENT not in runs.agents(project.store.db):
         _add_agent(project, task, describe)
+    if PROBES not in project.tasks:
+        add_sample_persona(project, _SAMPLE)
     return project
 
 

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 from sqlite_utils import Database
 
@@ -14,6 +15,7 @@ from annotator.actions.task_state import follow_task
 from annotator.actions.transfer.item_intake import take_items
 from annotator.actions.transfer.rating_intake import finish_interrupted_import
 from annotator.domain.errors import BadInput, NotFound, listed, quoted
+from annotator.domain.online.monitor import Kind
 from annotator.domain.online.settings import OnlineSettings
 from annotator.domain.task import Task, model_name
 from annotator.domain.text import counted, digest
@@ -45,7 +47,7 @@ def open_project(
     names = [config.name for config in configs]
     if twice := [name for name in names if names.count(name) > 1]:
         raise BadInput(f"{path} and {added} both have a task called {twice[0]}. Rename the file of the newer one.")
-    of_a_monitor = bool(only and only.startswith(("judge:", "eval:")) and only not in names)
+    of_a_monitor = bool(only and only.startswith(tuple(f"{kind}:" for kind in get_args(Kind))) and only not in names)
     is_empty = of_a_monitor or (may_be_empty and not configs and not only)
     picked = [] if is_empty else _picked(path, configs, only)
     task_folder = own[0].folder if own else path
@@ -79,6 +81,9 @@ def validate(path: Path, *, only: str | None = None, notify: Notify) -> list[tup
                 find_connection(model_name(judge.model or "") or config.judge.model, config.judge.endpoints)
             except BadInput as error:
                 notify(f"The online judge {name} cannot run yet. {error}")
+        for webhook in config.online.webhooks:
+            if problem := webhook.problem:
+                notify(problem)
     return checked
 
 
@@ -129,7 +134,7 @@ def up_to_date(project: Project, task: OpenTask) -> OpenTask:
 
 
 def _host(configs: Sequence[Task]) -> Task:
-    """The first, with the providers, scorecards and online judges of all. Where two differ, the earlier counts."""
+    """The first, with the providers, definitions and notifications of all. Where two differ, the earlier counts."""
     host = configs[0]
     for config in configs[1:]:
         judge, online, more = host.judge, host.online, config.online
@@ -141,9 +146,13 @@ def _host(configs: Sequence[Task]) -> Task:
             online=OnlineSettings(
                 scorecards={**more.scorecards, **online.scorecards},
                 judges={**more.judges, **online.judges},
+                schedules={**more.schedules, **online.schedules},
+                webhooks=tuple({each.url: each for each in (*more.webhooks, *online.webhooks)}.values()),
+                keep_runs_days=online.keep_runs_days or more.keep_runs_days,
                 smtp=online.smtp or more.smtp,
                 public_url=online.public_url or more.public_url,
             ),
+            consistency=host.consistency if host.consistency.is_set else config.consistency,
         )
     return host
 

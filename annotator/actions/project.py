@@ -1,13 +1,14 @@
 """The open tasks of one database: what every other action starts from."""
 
 import threading
-from collections.abc import Mapping
+import time
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from annotator.domain.criterion import Criterion
-from annotator.domain.errors import BadInput, Conflict, NotFound, listed, quoted
+from annotator.domain.errors import BadInput, Conflict, NotFound, Unavailable, listed, quoted
 from annotator.domain.gold import GoldRule
 from annotator.domain.item import Item
 from annotator.domain.task import Task
@@ -18,11 +19,13 @@ from annotator.store.database import Store
 @dataclass(frozen=True, kw_only=True)
 class OpenTask:
     config: Task
-    store: Store
+    project: "Project" = field(compare=False, repr=False)
     id: int
     criterion_ids: Mapping[str, int]
-    # Wakes this process's worker, if it has one.
-    job_queued: threading.Event
+
+    @property
+    def store(self) -> Store:
+        return self.project.store
 
     @cached_property
     def gold_rules(self) -> dict[int, GoldRule]:
@@ -51,14 +54,23 @@ class Project:
     changing_tasks: threading.Lock = field(default_factory=threading.Lock)
     # The task that the project was opened on. It needs no name, even once others are made in the browser.
     main_task: str | None = None
+    # Wakes this process's worker, if it has one.
     job_queued: threading.Event = field(default_factory=threading.Event)
+    stopping: threading.Event = field(default_factory=threading.Event)
     monitors_revision: int = 0  # as far as `tasks` follows them
     url: str = ""  # at which this process serves
 
     @property
     def configured_tasks(self) -> dict[str, OpenTask]:
-        """Without those of online judges and evals."""
+        """Without those of online judges, evals and personas."""
         return {name: task for name, task in self.tasks.items() if task.config.monitor is None}
+
+    def wait_until(self, is_done: Callable[[], bool]) -> None:
+        """It looks less often as time goes on, since many may be waiting."""
+        started = time.monotonic()
+        while not is_done():
+            if self.stopping.wait(min(0.01 + (time.monotonic() - started) / 50, 0.25)):
+                raise Unavailable("The server is stopping. The work goes on when it starts again.")
 
     def link(self, path: str) -> str:
         return (self.host.online.public_url or self.url) + path

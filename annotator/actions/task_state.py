@@ -15,7 +15,7 @@ def follow_task(
 ) -> OpenTask:
     """`take_files` comes before the judge, whose examples are of the items."""
     ids = {each.name: tasks.find_or_add_criterion(db, task_id, each.name) for each in config.criteria}
-    task = OpenTask(config=config, store=project.store, id=task_id, criterion_ids=ids, job_queued=project.job_queued)
+    task = OpenTask(config=config, project=project, id=task_id, criterion_ids=ids)
     queue.follow_assignment(db, task_id, config.assignment)
     holdout.set_share(db, task_id, config.holdout)
     if task.gold_rules != tasks.gold_rules(db, task_id):

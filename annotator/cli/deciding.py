@@ -1,4 +1,4 @@
-"""`annotator compare` and `annotator gate`."""
+"""`annotator compare`, `annotator gate` and `annotator calibration`."""
 
 import sys
 from typing import TYPE_CHECKING, Any
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from annotator.cli.shared import basis_option, json_option, print_json, say, scheme_option, version_option, with_task
+from annotator.cli.working import carry_out_here, deliver_here, end_with
 from annotator.domain.errors import listed
 
 if TYPE_CHECKING:
@@ -65,3 +66,23 @@ def gate(task: "OpenTask", opener: str | None, as_json: bool, **options: Any) ->
             line = f"{part.measured.criterion.name}: {part.decision.outcome}. {part.decision.reason}"
             say("\n  ".join([line, *part.remarks]))
     sys.exit(_EXIT_STATUS[found.outcome])
+
+
+@click.command()
+@with_task
+@click.option("--snapshot", metavar="NAME", help="Default: the latest or, if there is none, gold as it is now, frozen.")
+@json_option
+def calibration(task: "OpenTask", snapshot: str | None, as_json: bool) -> None:
+    """Judge a frozen gold set afresh. Exits as the gate does, and with 1 on drift."""
+    from annotator.actions.alignment import calibrating
+
+    job = calibrating.order_calibration(task, calibrating.CalibrationRequest(snapshot=snapshot), own=True)
+    found = calibrating.calibration_document(task, carry_out_here(task, job))
+    deliver_here(task.project)
+    if as_json:
+        print_json(found)
+    for name, each in {} if as_json else found["per_schema"].items():
+        lines = [f"{name}: {each['outcome']}{', and it has drifted' * each['drift']}. {each['reason']}", each["change"]]
+        say("\n  ".join([*lines, *(gaps["sentence"] for gaps in each["cohorts"].values())]))
+    outcomes = {"fail" if each["drift"] else each["outcome"] for each in found["per_schema"].values()}
+    end_with(found, 1 if "fail" in outcomes else 3 if "undecided" in outcomes else 0)

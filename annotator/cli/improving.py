@@ -1,13 +1,12 @@
 """`annotator improve` and `annotator selective`."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from annotator.cli.judging import carry_out_here
-from annotator.cli.shared import json_option, print_json, printable, say, scheme_option, version_option, with_task
+from annotator.cli.shared import json_option, print_json, say, scheme_option, version_option, with_task
+from annotator.cli.working import carry_out_here, end_with
 from annotator.domain.figures import decimal, outlay
 
 if TYPE_CHECKING:
@@ -24,10 +23,11 @@ if TYPE_CHECKING:
 def improve(task: "OpenTask", schemes: Sequence[str], methods: str | None, as_json: bool, **options: Any) -> None:
     """Try to make the current judge agree better. A gain becomes a version, and nothing becomes current."""
     from annotator.actions.improving.ordering import ImproveRequest, order_improvement
+    from annotator.actions.judging.jobs import job_document
 
     options |= {"schemas": list(schemes), "methods": methods and [name.strip() for name in methods.split(",")]}
     request = ImproveRequest.read({name: value for name, value in options.items() if value is not None})
-    run = carry_out_here(task, order_improvement(task, request, own=True))
+    run = job_document(task, carry_out_here(task, order_improvement(task, request, own=True)))
     if as_json:
         print_json(run)
     else:
@@ -35,7 +35,7 @@ def improve(task: "OpenTask", schemes: Sequence[str], methods: str | None, as_js
             say("\n  ".join(_lines(scheme, outcome)))
         if run["usage"]["calls"]:
             say(f"Used {outlay(run['usage'])}.")
-    _exit(run)
+    end_with(run, 0)
 
 
 @click.command()
@@ -52,12 +52,13 @@ def improve(task: "OpenTask", schemes: Sequence[str], methods: str | None, as_js
 def selective(task: "OpenTask", rest: str | None, as_json: bool, **options: Any) -> None:
     """Find the confidence above which verdicts need no review."""
     from annotator.actions.improving import selecting
+    from annotator.actions.judging.jobs import job_document
 
     request = selecting.SelectiveRequest.read(options)
     job = rest is not None and selecting.send_rest(
         task, selecting.RoutingRequest.read(options | {"rest": rest}), own=True
     )
-    run = carry_out_here(task, job) if job else None
+    run = job_document(task, carry_out_here(task, job)) if job else None
     parts = selecting.selective(task, request)
     if as_json:
         print_json(selecting.selective_document(parts) | {"run": run})
@@ -65,7 +66,7 @@ def selective(task: "OpenTask", rest: str | None, as_json: bool, **options: Any)
         for part in parts:
             say("\n  ".join([f"{part.criterion.name}: {part.sentence}", *part.remarks]))
     if run:
-        _exit(run)
+        end_with(run, 0)
 
 
 def _lines(scheme: str, outcome: dict[str, Any]) -> Iterator[str]:
@@ -77,9 +78,3 @@ def _lines(scheme: str, outcome: dict[str, Any]) -> Iterator[str]:
     for each in outcome["attempts"]:
         result = f"{decimal(each['base_kappa'])} to {decimal(each['kappa'])}" if "kappa" in each else each["status"]
         yield f"{each['method']:<10} {result:<15} {each['note']}" + (f" ({each['version']})" if each["version"] else "")
-
-
-def _exit(run: dict[str, Any]) -> None:
-    if "error" in run:
-        click.echo(printable(f"Error: {run['error']}"), err=True)
-    sys.exit(run["state"] != "completed")

@@ -1,25 +1,21 @@
 """`annotator judge` and `annotator test-connection`."""
 
-import os
 import sys
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from annotator.cli.shared import json_option, print_json, printable, say, warn, with_task
+from annotator.cli.shared import json_option, print_json, say, warn, with_task
+from annotator.cli.working import carry_out_here, end_with
 from annotator.domain.errors import BadInput, quoted
-from annotator.domain.figures import outlay, pace
-from annotator.domain.job import Job, Progress
+from annotator.domain.figures import outlay
 from annotator.domain.text import counted
 
 if TYPE_CHECKING:
     from annotator.actions.project import OpenTask
 
-_LOG_SECONDS = 10
 _model_option = click.option("--model", metavar="P/M", help="Such as ollama/llama3.2 or builtin/baseline.")
 
 
@@ -47,6 +43,7 @@ def judge(
 ) -> None:
     """Have the judge rate the labelled items. Verdicts that it has already given cost nothing."""
     from annotator.actions.judging import ordering
+    from annotator.actions.judging.jobs import job_document
     from annotator.actions.judging.request import RunRequest
 
     request = RunRequest.read({"schemas": list(schemes), "rubrics": dict(map(_rubric, rubrics)), **options})
@@ -60,22 +57,7 @@ def judge(
     job = ordering.order_run(task, request, own=True)
     if job.work["estimate"]["calls"]:
         click.echo(f"Job {job.id}. Estimate: {outlay(job.work['estimate'])}.", err=True)
-    _conclude(carry_out_here(task, job), as_json=as_json)
-
-
-def carry_out_here(task: "OpenTask", job: Job) -> dict[str, Any]:
-    """With its progress on the terminal. Returns the finished job's document."""
-    from annotator.actions.carrying_out import carry_out
-    from annotator.actions.judging import jobs
-
-    try:
-        with _progress_display() as show:
-            carry_out(task, job, show)
-    except KeyboardInterrupt:
-        click.echo("Stopped. The verdicts so far are kept, and the same command goes on from there.", err=True)
-        # An ordinary exit would wait for the calls in flight.
-        os._exit(1)
-    return jobs.job_document(task, jobs.get_job(task, job.id))
+    _conclude(job_document(task, carry_out_here(task, job)), as_json=as_json)
 
 
 @click.command("test-connection")
@@ -111,9 +93,7 @@ def _conclude(run: dict[str, Any], *, as_json: bool) -> None:
             else "`annotator report` shows the agreement"
         )
         say(onward + (", and `annotator report --version V` why calls failed." if run["failed"] else "."))
-    if "error" in run:
-        click.echo(printable(f"Error: {run['error']}"), err=True)
-    sys.exit(0 if run["state"] == "completed" and not run["failed"] else 1)
+    end_with(run, int(run["failed"] > 0))
 
 
 def _rubric(given: str) -> tuple[str, str]:
@@ -121,25 +101,3 @@ def _rubric(given: str) -> tuple[str, str]:
     if not equals:
         raise BadInput(f'--rubric {quoted(given)} names no scheme. Write it as --rubric "scheme=the text".')
     return scheme.strip(), text
-
-
-@contextmanager
-def _progress_display() -> Iterator[Callable[[Progress], None]]:
-    """A bar in a terminal, and a line now and then in a log."""
-    if sys.stderr.isatty():
-        from rich import console, progress
-
-        columns = (progress.BarColumn(), progress.TextColumn("{task.description}"))
-        with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
-            line = bar.add_task("Starting", total=None)
-            yield lambda now: bar.update(line, total=now.total, completed=now.done, description=pace(now))
-        return
-    logged = time.monotonic()
-
-    def log(now: Progress) -> None:
-        nonlocal logged
-        if time.monotonic() - logged >= _LOG_SECONDS:
-            logged = time.monotonic()
-            click.echo(pace(now), err=True)
-
-    yield log

@@ -1,14 +1,16 @@
-"""`annotator online` and `annotator eval`."""
+"""`annotator online`, `annotator eval` and `annotator prune`."""
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from annotator.cli.shared import json_option, print_json, say, with_project
+from annotator.cli.working import deliver_here
 from annotator.domain.figures import score
 from annotator.domain.task import DataFile
+from annotator.domain.text import counted
 
 if TYPE_CHECKING:
     from annotator.actions.project import Project
@@ -32,6 +34,7 @@ def online(project: "Project", name: str | None, past: int, failed: bool, evalua
     failed_before = sum(count_failed(project, judge) for judge in judges)
     if evaluate:
         triggering.work_off(project)
+        deliver_here(project)
     found = [overview(project, judge) for judge in judges]
     if as_json:
         print_json({"judges": [each.document() for each in found]})
@@ -104,3 +107,20 @@ def compare(project: "Project", name: str, old: int, new: int, as_json: bool) ->
         print_json(found.document())
     else:
         say("\n".join([found.sentence, *found.remarks]))
+
+
+@click.command()
+@with_project
+@click.option("--older-than", "older_than_days", type=float, required=True, metavar="DAYS", help="By their arrival.")
+@click.option("--dry-run", is_flag=True, help="Only count them.")
+@json_option
+def prune(project: "Project", as_json: bool, **options: Any) -> None:
+    """Delete agents' old runs, with their traces, evaluations and calls. Those that people have labelled stay."""
+    from annotator.actions.online import pruning
+
+    found = pruning.prune(project, pruning.PruneRequest.read(options))
+    if as_json:
+        print_json(found)
+    else:
+        verb = "Would delete" if options["dry_run"] else "Deleted"
+        say(f"{verb} {counted(found['deleted'], 'run')}. Kept for their labels or pending scores: {found['kept']:,}.")

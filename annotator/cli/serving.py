@@ -1,10 +1,14 @@
 """`annotator start` and `annotator demo`."""
 
+import logging
 import os
 import shlex
+import signal
 import sys
+import time
 import webbrowser
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +19,9 @@ from annotator.cli.shared import data_dir_option, path_argument, say, task_optio
 if TYPE_CHECKING:
     from annotator.actions.project import Project
 
+# Docker kills after ten.
+_STOPPING_SECONDS = 8
+_log = logging.getLogger(__name__)
 _port_option = click.option("-p", "--port", type=click.IntRange(0, 65_535), help="Default: the config's, else 8000.")
 
 
@@ -80,14 +87,19 @@ def _serve(project: "Project", host: str | None, port: int | None, prefix: str, 
     from annotator.actions.team import accounts, keys
     from annotator.web.app import create_app
     from annotator.web.proxy import is_loopback
-    from annotator.web.server import listen, make_server
+    from annotator.web.server import Server, listen
     from annotator.worker.loop import Worker
 
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("annotator").setLevel(
+        logging.DEBUG if os.environ.get("ANNOTATOR_LOG") == "debug" else logging.INFO
+    )
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     hosting = project.host.hosting
     host = host or hosting.host
     listener = listen(host, hosting.port if port is None else port)
     public = not is_loopback(host)
-    server = make_server(create_app(project, public=public, prefix=prefix), listener)
+    server = Server(create_app(project, public=public, prefix=prefix), listener)
     shown_host = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     url = f"http://{shown_host}:{listener.getsockname()[1]}{prefix}"
     project.url = url
@@ -96,7 +108,19 @@ def _serve(project: "Project", host: str | None, port: int | None, prefix: str, 
     if (public or prefix) and not accounts.takes_registrations(project, "public"):
         say("On this address people join by invitation: see the People page, or `annotator user invite`.")
     greet(url)
-    Worker(project).start()
-    server.run()
-    # Waiting for calls in flight would hold up Ctrl-C; the next start takes their job up again.
+    worker = Worker(project)
+    worker.start()
+    server.start()
+    with suppress(KeyboardInterrupt):
+        while True:
+            time.sleep(3_600)
+    project.stopping.set()
+    with suppress(KeyboardInterrupt):
+        _log.info("Stopping. Requests and calls in flight have %d seconds", _STOPPING_SECONDS)
+        server.stop_accepting()
+        deadline = time.monotonic() + _STOPPING_SECONDS
+        while not (server.is_idle and worker.is_idle) and time.monotonic() < deadline:
+            time.sleep(0.02)
+        _log.info("Stopped")
+    # An ordinary exit would wait for any call that hangs. The next start takes its job up again.
     os._exit(0)

@@ -51,6 +51,13 @@ def parse_text(raw: str, key: str) -> str:
     return next((storable(text).replace("\r\n", "\n").strip() for text in found if isinstance(text, str)), "")
 
 
+def parse_reply(raw: str) -> Verdict:
+    """A chat's reply, as the reasoning of a verdict with an empty label."""
+    raw = storable(raw)
+    text = (_without_thinking(raw) if _THINKING_STARTS.match(raw) else raw).strip()
+    return Verdict(label="", reasoning=text) if text else failure("The reply was empty.", raw)
+
+
 def _reason(answer: dict[str, Any]) -> str:
     return storable(str(answer.get("reasoning") or answer.get("reason") or answer.get("explanation") or "")).strip()
 

@@ -36,6 +36,10 @@ class WorkFailed(AnnotatorError):
     """The request was sound, but the work could not be done."""
 
 
+class Unavailable(WorkFailed):
+    """The server cannot do it now, and the same request is worth sending again."""
+
+
 class OverBudget(WorkFailed):
     """The work would pass the task's cap on spending."""
 

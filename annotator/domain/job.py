@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 # A verdict job is one call that somebody is waiting for. An evaluate job is a batch of a monitor's queue.
-JobKind = Literal["run", "verdict", "evaluate"]
+JobKind = Literal["run", "verdict", "evaluate", "persona", "calibration"]
 JobState = Literal["queued", "running", "completed", "failed", "cancelled"]
 
 

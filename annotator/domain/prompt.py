@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from string import ascii_uppercase
-from typing import Any
+from typing import Any, Self
 
 from annotator.domain.text import digest, folded
 from annotator.domain.version import Recipe
@@ -49,11 +49,32 @@ _CONTROL_TOKENS = re.compile(r"(?<=<)(?=[|｜][^\s<>]{1,40}[|｜]>|(?:start|end)
 class Prompt:
     system: str  # the same for every item, so that servers can cache it
     user: str
-    schema: dict[str, Any] | None  # None: the answer is one token
+    schema: dict[str, Any] | None  # None: the answer is one token, or a chat's reply
+    is_chat: bool = False
+    earlier: tuple[str, ...] = ()  # of a chat: the user's turns so far, each followed by its reply
+
+    @property
+    def wants_one_token(self) -> bool:
+        return not (self.schema or self.is_chat)
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return (self.system, *self.earlier, self.user)
+
+    @property
+    def turns(self) -> list[dict[str, str]]:
+        return as_turns((*self.earlier, self.user))
 
     @property
     def messages(self) -> list[dict[str, str]]:
-        return [{"role": "system", "content": self.system}, {"role": "user", "content": self.user}]
+        return [{"role": "system", "content": self.system}, *self.turns] if self.system else self.turns
+
+    def continued(self, reply: str, turn: str) -> Self:
+        return replace(self, earlier=(*self.earlier, self.user, reply), user=turn)
+
+
+def as_turns(texts: Iterable[str]) -> list[dict[str, str]]:
+    return [{"role": "assistant" if place % 2 else "user", "content": text} for place, text in enumerate(texts)]
 
 
 class Prompter:

@@ -13,6 +13,7 @@ from annotator.domain.gold import GoldRule
 from annotator.domain.online.monitor import Monitor
 from annotator.domain.online.settings import OnlineSettings
 from annotator.domain.person import Joined
+from annotator.domain.personas.settings import Consistency
 from annotator.domain.text import folded, stable_share
 from annotator.domain.version import BASELINE, Mode
 
@@ -20,7 +21,7 @@ ANY_OLLAMA_MODEL = "ollama/"
 # The id_key of items that have no ids of their own.
 ROW_NUMBER = "#row"
 
-Api = Literal["ollama", "openai", "anthropic"]
+Api = Literal["ollama", "openai", "anthropic", "chat"]
 Display = Literal["text", "markdown", "code", "chat"]
 _PROVIDER_NAMES = {"open_router": "openrouter", "azure_openai": "azure", "vertex_ai": "vertex", "google": "gemini"}
 
@@ -71,6 +72,7 @@ class Endpoint:
     concurrency: int | None = None
     requests_per_minute: float | None = None
     tokens_per_minute: float | None = None
+    scheduler: str | None = None  # of a Dask cluster, whose workers make the calls
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -157,7 +159,8 @@ class Task:
     access: Access
     hosting: Hosting
     online: OnlineSettings
-    monitor: Monitor | None = None  # of a task that holds an online judge's runs, or an eval's
+    consistency: Consistency
+    monitor: Monitor | None = None  # of a task that holds runs, conversations or personas
 
     def criterion(self, name: str) -> Criterion:
         for criterion in self.criteria:

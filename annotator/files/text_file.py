@@ -32,6 +32,14 @@ def open_text(file: DataFile) -> Iterator[TextIO]:
         raise BadInput(f"{file} is not all {encoding} text. {_REMEDY}") from error
 
 
+def read_text(file: DataFile, longest: int) -> str:
+    with open_text(file) as text:
+        whole = text.read(longest + 1)
+    if len(whole) > longest:
+        raise BadInput(f"{file} is longer than {longest:,} characters. Shorten it.")
+    return whole
+
+
 def lines_of(file: DataFile, text: TextIO, longest: int) -> Iterator[str]:
     for number in count(1):
         line = text.readline(longest + 1)

@@ -44,8 +44,8 @@ class Anthropic:
             **({"anthropic_version": API_VERSION} if is_vertex else {"model": self._connection.model}),
             # Even for one character, since the limit takes in any thinking.
             "max_tokens": parameters["max_tokens"],
-            "system": [{"type": "text", "text": prompt.system, **cached}],
-            "messages": [{"role": "user", "content": prompt.user}],
+            **({"system": [{"type": "text", "text": prompt.system, **cached}]} if prompt.system else {}),
+            "messages": prompt.turns,
             **({"output_config": output} if output else {}),
         }
 

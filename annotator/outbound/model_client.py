@@ -4,7 +4,6 @@ import json
 import re
 import time
 from collections.abc import Callable, Mapping
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from annotator.domain.cost import Usage, likely_tokens
@@ -12,6 +11,7 @@ from annotator.domain.prompt import Prompt
 from annotator.domain.text import storable
 from annotator.outbound import faults
 from annotator.outbound.anthropic import Anthropic
+from annotator.outbound.chat_endpoint import ChatEndpoint
 from annotator.outbound.cloud_credentials import cloud_signer
 from annotator.outbound.ollama import GET_A_MODEL, Ollama
 from annotator.outbound.openai_compatible import OpenAICompatible
@@ -22,7 +22,9 @@ _ADAPTERS: dict[str, Callable[[Connection], Adapter]] = {
     "ollama": Ollama,
     "openai": OpenAICompatible,
     "anthropic": Anthropic,
+    "chat": ChatEndpoint,
 }
+NO_CALLS_LEFT = "The budget of calls is used up. Allow more."
 _THINKERS = re.compile(r"claude|gemini|gpt-(5|[6-9]|oss)|(^|/)o\d")
 _MOST_ADAPTATIONS = 8
 # No server has a smaller context, so a lower count is no sign of a cut.
@@ -49,6 +51,10 @@ class ModelClient:
         self._transport = Transport(connection.url, connection.address, connection.timeout)
         self._sign = cloud_signer(connection) if connection.uses_cloud_credentials else None
 
+    @property
+    def notes(self) -> dict[str, str]:
+        return self.adapter.notes
+
     def ask(
         self,
         prompt: Prompt,
@@ -61,7 +67,7 @@ class ModelClient:
         body = self.adapter.body(prompt, parameters)
         for _ in range(_MOST_ADAPTATIONS):
             if not may_send():
-                return Attempt(body, ProviderError("The budget of calls is used up. Allow more.", "fatal"), 0)
+                return Attempt(body, ProviderError(NO_CALLS_LEFT, "fatal"), 0)
             attempt = self._send(body, prompt, last_progress)
             if not isinstance(attempt.result, ProviderError) or attempt.result.fault in ("passing", "throttled"):
                 break
@@ -100,8 +106,8 @@ class ModelClient:
             raise ProviderError(problem, "passing") from error
         text = storable(text)
         if usage is None:
-            usage = Usage(1, likely_tokens(prompt.system, prompt.user), 0, 0, likely_tokens(text), guessed_calls=1)
-        elif _was_cut(prompt, usage.input_tokens):
+            usage = Usage(1, likely_tokens(*prompt.texts), 0, 0, likely_tokens(text), guessed_calls=1)
+        elif self.connection.api != "chat" and _was_cut(prompt, usage.input_tokens):
             problem = f"{faults.TOO_LONG} The server read only {usage.input_tokens:,} tokens of it."
         return Completion(text, usage, alternatives, problem and storable(problem))
 
@@ -110,14 +116,8 @@ def _was_cut(prompt: Prompt, tokens_read: int) -> bool:
     """Some servers drop what does not fit and say nothing, but their count gives them away."""
     if tokens_read < _SMALLEST_WINDOW:
         return False
-    text = f"{prompt.system} {prompt.user}"
+    text = " ".join(prompt.texts)
     # Every word and number is at least a token, as are every two characters of a script without spaces.
     fewest = len(re.findall(r"[\u3040-\u9fff]{1,2}|[^\W_][^\s\u3040-\u9fff]*", text))
     fills_a_window = tokens_read >= 2_047 and any((tokens_read + spare).bit_count() == 1 for spare in (0, 1))
     return tokens_read < 0.9 * fewest or (fills_a_window and likely_tokens(text) > 1.15 * tokens_read)
-
-
-@lru_cache(maxsize=32)
-def client_for(connection: Connection) -> ModelClient:
-    """Shared by a process's jobs, with its open connections and what it has learnt."""
-    return ModelClient(connection)

@@ -31,14 +31,16 @@ class Ollama:
         options = {name: parameters[name] for name in ("temperature", "top_p", "seed", "num_ctx") if name in parameters}
         if self._window:
             options.setdefault("num_ctx", self._window)
-        answer = {"format": prompt.schema} if prompt.schema else {"logprobs": True, "top_logprobs": MOST_OPTIONS}
+        answer = {"format": prompt.schema} if prompt.schema else {}
+        one_token = {"logprobs": True, "top_logprobs": MOST_OPTIONS} if prompt.wants_one_token else {}
         return {
             "model": self._model,
             "messages": prompt.messages,
             **answer,
+            **one_token,
             "stream": False,
             "think": bool(prompt.schema and parameters.get("think")),
-            "options": options | {"num_predict": parameters["max_tokens"] if prompt.schema else 1},
+            "options": options | {"num_predict": 1 if one_token else parameters["max_tokens"]},
             # Otherwise Ollama drops what does not fit, the rubric first, and says nothing.
             "truncate": False,
             "shift": False,
@@ -50,13 +52,13 @@ class Ollama:
             text=str(reply["message"].get("content") or ""),
             usage=Usage(calls=1, input_tokens=read, output_tokens=written) if read or written else None,
             alternatives=alternatives(reply.get("logprobs")),
-            problem=_CUT_OFF if prompt.schema and reply.get("done_reason") == "length" else None,
+            problem=_CUT_OFF if not prompt.wants_one_token and reply.get("done_reason") == "length" else None,
         )
 
     def adapt(self, error: ProviderError, body: dict[str, Any], prompt: Prompt) -> None:
         """A window only grows, since each change reloads the model."""
         tried = body["options"].get("num_ctx")
-        needed = likely_tokens(prompt.system, prompt.user) + body["options"]["num_predict"]
+        needed = likely_tokens(*prompt.texts) + body["options"]["num_predict"]
         if error.fault == "too long" and tried == self._window and needed <= _LARGEST_WINDOW:
             self._window = min(max(1 << needed.bit_length(), 2 * (tried or _USUAL_WINDOW)), _LARGEST_WINDOW)
             self.notes["num_ctx"] = f"A context of {self._window:,} tokens was asked for, to fit a long item."

@@ -47,7 +47,7 @@ class OpenAICompatible:
     def body(self, prompt: Prompt, parameters: Mapping[str, Any]) -> dict[str, Any]:
         rejected = self._rejected
         body: dict[str, Any] = {"model": self._connection.model, "messages": prompt.messages}
-        effort = "none" if self._thinks and not prompt.schema else parameters.get("reasoning_effort")
+        effort = "none" if self._thinks and prompt.wants_one_token else parameters.get("reasoning_effort")
         if effort in self._rejected_efforts:
             self.notes["reasoning_effort"] = left_out(f"reasoning_effort: {effort}")
         elif effort:
@@ -61,10 +61,10 @@ class OpenAICompatible:
         body[self._token_limit] = parameters["max_tokens"]
         if prompt.schema:
             body |= self._format(prompt.schema)
-        elif not will_think and "logprobs" not in rejected:
+        elif prompt.wants_one_token and not will_think and "logprobs" not in rejected:
             fewest = 1 if self._token_limit == "max_tokens" else _FEWEST_COMPLETION_TOKENS
             body |= {"logprobs": True, "top_logprobs": MOST_OPTIONS, self._token_limit: fewest}
-        if self._marks_cache and "prompt_cache" not in rejected:
+        if self._marks_cache and prompt.system and "prompt_cache" not in rejected:
             # Left to itself, it would pay to cache each item too.
             shared = {"type": "text", "text": prompt.system, "prompt_cache_breakpoint": {"mode": "explicit"}}
             body["messages"][0]["content"] = [shared]
@@ -83,8 +83,8 @@ class OpenAICompatible:
         problem = None
         if message.get("refusal") or ending == "content_filter":
             problem = REFUSED
-        elif ending == "length" and (prompt.schema or not content):
-            problem = CUT_OFF if prompt.schema else _THINKS_FIRST
+        elif ending == "length" and not (prompt.wants_one_token and content):
+            problem = _THINKS_FIRST if prompt.wants_one_token else CUT_OFF
         first_tokens = (choice.get("logprobs") or {}).get("content")
         return Completion(str(content), _usage(reply.get("usage")), alternatives(first_tokens), problem)
 

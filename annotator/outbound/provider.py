@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 from annotator.domain.cost import Usage
 from annotator.domain.one_token import Alternatives
 from annotator.domain.prompt import Prompt
-from annotator.domain.task import Api
+from annotator.domain.task import Api, Endpoint
 
 Fault = Literal[
     "passing",  # worth another try
@@ -28,6 +28,10 @@ class ProviderError(Exception):
         self.retry_after = retry_after
         self.detail = detail  # in the server's own words
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """So that it can come back from a cluster's worker."""
+        return type(self), (str(self), self.fault), vars(self)
+
 
 class Completion(NamedTuple):
     text: str
@@ -38,6 +42,14 @@ class Completion(NamedTuple):
 
 CUT_OFF = "The answer was cut off. Raise ai_config.max_tokens."
 REFUSED = "The model refused to rate this item."
+
+
+class Remote(NamedTuple):
+    """What a cluster's worker makes its own connection from. It holds no key."""
+
+    scheduler: str
+    model: str
+    endpoint: Endpoint
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +65,7 @@ class Connection:
     concurrency: int | None
     requests_per_minute: float | None
     tokens_per_minute: float | None
+    remote: Remote | None = None
 
     @property
     def address(self) -> str:

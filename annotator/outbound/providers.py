@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
@@ -10,7 +11,7 @@ from annotator.domain.errors import BadInput, WorkFailed, listed, quoted
 from annotator.domain.task import ANY_OLLAMA_MODEL, Api, Endpoint
 from annotator.domain.version import BASELINE
 from annotator.outbound import ollama
-from annotator.outbound.provider import Connection
+from annotator.outbound.provider import Connection, Remote
 
 _TIMEOUT_SECONDS = 120
 _OLLAMA_PORT = 11434
@@ -46,21 +47,65 @@ _REGION_VARIABLES = {"bedrock": ("AWS_REGION", "AWS_DEFAULT_REGION"), "vertex": 
 
 def installed_models(endpoints: Mapping[str, Endpoint]) -> list[str]:
     """The models of the user's Ollama. Raises WorkFailed, with the remedy, where there are none."""
-    if not (names := ollama.installed_models(find_connection(ANY_OLLAMA_MODEL, endpoints))):
+    if (connection := find_connection(ANY_OLLAMA_MODEL, endpoints)).remote:
+        raise WorkFailed("On a cluster the model must be named, such as ollama/llama3.2.")
+    if not (names := ollama.installed_models(connection)):
         raise WorkFailed("Ollama has no model yet. Run `ollama pull llama3.2`.")
     return [f"ollama/{name}" for name in names]
 
 
 def is_self_hosted(model: str) -> bool:
+    """A name alone is the user's own endpoint."""
     # Ollama can also pass calls on to its makers' servers.
-    return _KNOWN.get(model.partition("/")[0], _Defaults()).is_self_hosted and not model.endswith("cloud")
+    return bool(model and "/" not in model) or (
+        _KNOWN.get(model.partition("/")[0], _Defaults()).is_self_hosted and not model.endswith("cloud")
+    )
+
+
+def own_endpoints(endpoints: Mapping[str, Endpoint]) -> list[str]:
+    return [name for name, endpoint in endpoints.items() if endpoint.base_url and name not in _KNOWN]
+
+
+def _parts(model: str, endpoints: Mapping[str, Endpoint]) -> tuple[str, str, Endpoint, _Defaults]:
+    name, slash, model_name = model.partition("/")
+    endpoint, defaults = endpoints.get(name, Endpoint()), _KNOWN.get(name, _Defaults())
+    if not slash and name in own_endpoints(endpoints):
+        is_openais = (endpoint.base_url or "").rstrip("/").endswith("/v1")
+        model_name, defaults = name, _Defaults(api="openai" if is_openais else "chat")
+    elif not slash or not (model_name or name == "ollama"):
+        own = f", or one of the config's endpoints: {listed(own_endpoints(endpoints))}" * bool(own_endpoints(endpoints))
+        raise BadInput(f"{quoted(model)} is not a model. Write provider/model, such as ollama/llama3.2{own}.")
+    return name, model_name, endpoint, defaults
 
 
 def find_connection(model: str, endpoints: Mapping[str, Endpoint], *, needs_key: bool = True) -> Connection:
-    name, slash, model_name = model.partition("/")
-    if not slash or not (model_name or name == "ollama"):
-        raise BadInput(f"{quoted(model)} is not a model. Write provider/model, such as ollama/llama3.2.")
-    endpoint, defaults = endpoints.get(name, Endpoint()), _KNOWN.get(name, _Defaults())
+    name, model_name, endpoint, defaults = _parts(model, endpoints)
+    if scheduler := endpoint.scheduler or _variable("ANNOTATOR_SCHEDULER"):
+        return _on_a_cluster(model, endpoint, scheduler)
+    return _connection(name, model_name, endpoint, defaults, needs_key=needs_key)
+
+
+def connection_beside(remote: Remote) -> Connection:
+    """On a cluster's worker, whose own environment has the key, and may have the address of the server beside it."""
+    name, endpoint = remote.model.partition("/")[0], remote.endpoint
+    prefix = re.sub(r"\W", "_", name).upper()
+    own_url = _variable(_KNOWN.get(name, _Defaults()).url_variable, f"{prefix}_BASE_URL")
+    endpoint = replace(endpoint, base_url=own_url or endpoint.base_url, api_key=_variable(f"{prefix}_API_KEY") or None)
+    return _connection(*_parts(remote.model, {name: endpoint}), needs_key=True)
+
+
+def _on_a_cluster(model: str, endpoint: Endpoint, scheduler: str) -> Connection:
+    """Only the workers know the address and the key, so this has what the dispatcher needs and no more."""
+    name, _, model_name = model.partition("/")
+    shareable = replace(
+        endpoint, api_key=None, base_url=endpoint.base_url and re.sub(r"//[^/]*@", "//", endpoint.base_url)
+    )
+    here = replace(shareable, base_url="http://cluster")
+    connection = _connection(name, model_name, here, _KNOWN.get(name, _Defaults()), needs_key=False)
+    return replace(connection, url=scheduler, api_key=None, remote=Remote(scheduler, model, shareable))
+
+
+def _connection(name: str, model_name: str, endpoint: Endpoint, defaults: _Defaults, *, needs_key: bool) -> Connection:
     region = endpoint.region or _variable(*_REGION_VARIABLES.get(name, ())) or ("global" if name == "vertex" else "")
     own_url = endpoint.base_url or _variable(defaults.url_variable)
     base_url = own_url or _default_url(name, defaults, region, endpoint.project or _variable("GOOGLE_CLOUD_PROJECT"))
@@ -111,7 +156,7 @@ def _default_url(name: str, defaults: _Defaults, region: str, project: str) -> s
 
 
 def _checked_url(name: str, api: Api, base_url: str) -> str:
-    url = base_url.strip().rstrip("/")
+    url = base_url.strip() if api == "chat" else base_url.strip().rstrip("/")
     if api == "ollama" and "://" not in url:
         # OLLAMA_HOST is often a bare host, or a bare port.
         host, _, port = url.rpartition(":") if re.search(r":\d+$", url) else (url, "", str(_OLLAMA_PORT))
@@ -129,7 +174,9 @@ def _checked_url(name: str, api: Api, base_url: str) -> str:
 def _call_url(name: str, api: Api, base_url: str, model: str) -> str:
     """A base_url may be given with or without its usual ending."""
     base, mark, query = base_url.partition("?")
-    if api == "ollama":
+    if api == "chat":
+        url = base
+    elif api == "ollama":
         url = f"{base.removesuffix('/v1')}/api/chat"
     elif name == "vertex":
         ending = f"publishers/anthropic/models/{quote(model, safe='@')}:rawPredict"

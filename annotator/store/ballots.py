@@ -20,7 +20,7 @@ def ballots(db: Database, pairing: Pairing) -> Counter[Ballot]:
     """Of every item, whatever the pairing's version, and whether it is sealed or not."""
     rows = db.execute(
         f"""SELECT {_VOTES}, count(*) FROM gold {_ITS_ITEM}
-        WHERE criterion_id = :criterion_id AND basis = :basis AND votes > 1 GROUP BY 1""",
+        WHERE criterion_id = :criterion_id AND basis = :basis AND votes > 1 {pairing.sampling("gold")} GROUP BY 1""",
         pairing.parameters,
     )
     found: Counter[Ballot] = Counter()
@@ -33,7 +33,8 @@ def ballots_beside_verdicts(db: Database, pairing: Pairing) -> Counter[tuple[Bal
     """Each with the place of the verdict on the scale."""
     rows = db.execute(
         f"""SELECT {_VOTES}, verdicts.label, count(*) FROM verdicts CROSS JOIN {ITS_GOLD} {_ITS_ITEM}
-        WHERE {OF_PAIRING} AND votes > 1 AND verdicts.label {IS_A_LABEL} GROUP BY 1, 2""",
+        WHERE {OF_PAIRING} AND votes > 1 AND verdicts.label {IS_A_LABEL}
+        {pairing.sampling("verdicts")} GROUP BY 1, 2""",
         pairing.parameters,
     )
     found: Counter[tuple[Ballot, int]] = Counter()

@@ -12,7 +12,7 @@ from annotator.domain.one_token import Alternatives
 from annotator.domain.rating import Order
 from annotator.domain.text import digest
 
-Purpose = Literal["verdict", "reason", "rewrite"]
+Purpose = Literal["verdict", "reason", "rewrite", "chat", "calibration"]
 _USAGE = ", ".join(Usage._fields)
 
 

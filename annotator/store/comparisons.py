@@ -10,6 +10,8 @@ from sqlite_utils import Database
 from annotator.domain.assignment import TRIAGE
 from annotator.domain.rating import GoldBasis
 from annotator.domain.stats.agreement import Tally
+from annotator.store.gold import gold_counts
+from annotator.store.totals import total
 
 
 class Pairing(NamedTuple):
@@ -20,10 +22,14 @@ class Pairing(NamedTuple):
     basis: GoldBasis
     labels: tuple[str, ...]
     sealed: bool = False
+    sample: str | None = None  # the items' ids as JSON, where figures that read every item are to read only these
 
     @property
     def parameters(self) -> dict[str, Any]:
         return self._asdict() | {"labels": json.dumps(self.labels)}
+
+    def sampling(self, table: str) -> str:
+        return f"AND {table}.item_id IN (SELECT value FROM json_each(:sample))" if self.sample else ""
 
 
 class VerdictCounts(NamedTuple):
@@ -50,12 +56,12 @@ def tallies(db: Database, version_id: int | None, *, sealed: bool = False) -> di
 
 def verdict_counts(db: Database, version_id: int | None) -> VerdictCounts:
     """`failed` is of the open items, which are the ones that can be listed."""
-    total, failed, failed_in_the_open = db.execute(
-        """SELECT (SELECT count(*) FROM verdicts WHERE version_id = ?1), count(*), total(item_id NOT IN sealed)
-        FROM verdicts INDEXED BY failed_verdicts WHERE version_id = ?1 AND label IS NULL""",
+    (failed,) = db.execute(
+        """SELECT count(*) FROM verdicts INDEXED BY failed_verdicts
+        WHERE version_id = ? AND label IS NULL AND item_id NOT IN sealed""",
         [version_id],
     ).fetchone()
-    return VerdictCounts(total - failed, int(failed_in_the_open))
+    return VerdictCounts(sum(total(db, version_id, "verdicts", sealed=each) for each in (False, True)), failed)
 
 
 def failures_with_gold(db: Database, pairing: Pairing) -> int:
@@ -69,18 +75,13 @@ def failures_with_gold(db: Database, pairing: Pairing) -> int:
 
 def unpaired_counts(db: Database, pairing: Pairing) -> tuple[int, int]:
     """Gold labels that the version was never asked about, and verdicts on items that have no label."""
-    row = db.execute(
-        f"""SELECT (
-            SELECT count(*) FROM gold WHERE criterion_id = :criterion_id AND basis = :basis AND label IS NOT NULL
-            AND NOT EXISTS (SELECT 1 FROM verdicts WHERE version_id = :version_id AND item_id = gold.item_id)
-            AND (item_id IN sealed) = :sealed
-        ), (
-            SELECT count(*) FROM verdicts LEFT JOIN {ITS_GOLD}
-            WHERE {OF_PAIRING} AND verdicts.label IS NOT NULL AND gold.item_id IS NULL
-        )""",
-        pairing.parameters,
-    ).fetchone()
-    return row[0], row[1]
+    version_id, basis, sealed = pairing.version_id, pairing.basis, pairing.sealed
+    by_label = gold_counts(db, pairing.criterion_id, basis).by_label
+    sealed_gold = total(db, pairing.criterion_id, f"gold {basis}", sealed=True)
+    with_gold = sealed_gold if sealed else by_label.total() - by_label[None] - sealed_gold
+    paired = round(sum(tallies(db, version_id, sealed=sealed)[basis].values()))
+    given, on_ties = (total(db, version_id, kind, sealed=sealed) for kind in ("verdicts", f"tied {basis}"))
+    return with_gold - paired - failures_with_gold(db, pairing), given - paired - on_ties
 
 
 def taught_items(db: Database, task_id: int, pairing: Pairing, examples: Sequence[str]) -> list[tuple[str, str | None]]:
@@ -151,6 +152,7 @@ def by_confidence(db: Database, pairing: Pairing, *, fairly_picked: bool = False
     rows = db.execute(
         f"""SELECT confidence, gold.label = verdicts.label, count(*) FROM {_PAIRED}
         CROSS JOIN ratings ON ratings.id = rating_id WHERE {_COMPARED} AND confidence IS NOT NULL
+        {pairing.sampling("verdicts")}
         AND NOT (:fairly AND gold.picked LIKE '{TRIAGE}%') GROUP BY 1, 2""",
         pairing.parameters | {"fairly": fairly_picked},
     )
@@ -162,7 +164,8 @@ def by_length(db: Database, pairing: Pairing, signs: Mapping[str, int]) -> list[
     cases = " ".join(f"WHEN :field{number} THEN {sign:d}" for number, sign in enumerate(signs.values()))
     return db.execute(
         f"""SELECT (SELECT coalesce(sum(CASE key {cases} END * length(value)), 0) FROM json_each(items.fields)),
-        gold.label, verdicts.label, count(*) FROM {_PAIRED} {_ITS_ITEM} WHERE {_COMPARED} GROUP BY 1, 2, 3""",
+        gold.label, verdicts.label, count(*) FROM {_PAIRED} {_ITS_ITEM}
+        WHERE {_COMPARED} {pairing.sampling("verdicts")} GROUP BY 1, 2, 3""",
         pairing.parameters | {f"field{number}": name for number, name in enumerate(signs)},
     ).fetchall()
 
@@ -172,7 +175,7 @@ def by_cohort(db: Database, pairing: Pairing, field: str) -> dict[str, Counter[t
     rows = db.execute(
         f"""SELECT trim(iif(field.type IN ('true', 'false'), field.type, field.value)) AS cohort, gold.label,
             verdicts.label, count(*) FROM {_PAIRED} {_ITS_ITEM} CROSS JOIN json_each(items.fields) AS field
-        WHERE {_COMPARED} AND field.key = :field AND cohort != '' GROUP BY 1, 2, 3""",
+        WHERE {_COMPARED} {pairing.sampling("verdicts")} AND field.key = :field AND cohort != '' GROUP BY 1, 2, 3""",
         pairing.parameters | {"field": field},
     )
     found: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from sqlite_utils import Database
 
-from annotator.domain.errors import BadInput, WorkFailed
+from annotator.domain.errors import BadInput, Unavailable, WorkFailed
 from annotator.store.owners import Owners
 from annotator.store.schema import is_current, migrate
 
@@ -89,6 +89,16 @@ class Store:
         with self._writer, self._transaction(_begin_writing) as db:
             yield db
 
+    @contextmanager
+    def erase(self) -> Iterator[Database]:
+        """A write that overwrites what it deletes, and must itself leave no reference to that."""
+        self.db.conn.executescript("PRAGMA foreign_keys = OFF; PRAGMA secure_delete = ON;")
+        try:
+            with self.write() as db:
+                yield db
+        finally:
+            self.db.conn.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST;")
+
     def read(self) -> AbstractContextManager[Database]:
         """One consistent view. Temporary tables can be filled in it, which holds up nobody."""
         return self._transaction(lambda db: db.execute("BEGIN"))
@@ -128,7 +138,9 @@ class Store:
                 raise
         except sqlite3.OperationalError as error:
             if error.sqlite_errorname.startswith(_OUTSIDE_FAULTS):
-                raise WorkFailed(f"Nothing was stored: {error}. Check the server's disk, then try again.") from error
+                is_busy = error.sqlite_errorname.startswith("SQLITE_BUSY")
+                cause = "another program has held the database for minutes" if is_busy else error
+                raise Unavailable(f"Nothing was stored: {cause}. Check the server's disk, then try again.") from error
             raise
 
 

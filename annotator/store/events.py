@@ -2,14 +2,15 @@
 
 import json
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from sqlite_utils import Database
 
 from annotator.domain.event import Channel, Event, EventType
 
-_HEARD = "type NOT IN (SELECT type FROM muted WHERE person_id = :person AND channel = 'app')"
+_HEARD = """type != 'webhook.test'
+    AND type NOT IN (SELECT type FROM muted WHERE person_id = :person AND channel = 'app')"""
 
 
 class Delivery(NamedTuple):
@@ -28,7 +29,7 @@ def _to_event(row: Sequence[Any]) -> Event:
     return Event(id=row[0], type=row[1], created_at=row[2], data=json.loads(row[3]))
 
 
-def add_event(db: Database, kind: EventType, data: dict[str, Any], *, by_email: bool) -> None:
+def add_event(db: Database, kind: EventType, data: dict[str, Any], webhooks: Iterable[str], *, by_email: bool) -> None:
     (event_id,) = db.execute(
         "INSERT INTO events (type, data) VALUES (?, ?) RETURNING id", [kind, json.dumps(data)]
     ).fetchone()
@@ -37,6 +38,10 @@ def add_event(db: Database, kind: EventType, data: dict[str, Any], *, by_email: 
         WHERE ?3 AND role IN ('researcher', 'admin') AND email IS NOT NULL
         AND id NOT IN (SELECT person_id FROM muted WHERE channel = 'email' AND type = ?2)""",
         [event_id, kind, by_email],
+    )
+    db.conn.executemany(
+        "INSERT INTO deliveries (event_id, channel, address, due) VALUES (?, 'webhook', ?, 0)",
+        [(event_id, address) for address in webhooks],
     )
 
 
@@ -81,12 +86,30 @@ def set_preferences(
     db.conn.executemany("INSERT INTO muted VALUES (?, ?, ?)", [(person_id, *each) for each in muted])
 
 
-def due_deliveries(db: Database, most: int) -> list[Delivery]:
-    return _deliveries(db, "due <= ? ORDER BY due, deliveries.id LIMIT ?", [time.time(), most])
+def due_addresses(db: Database) -> list[tuple[str, str]]:
+    """Each with its channel."""
+    return db.execute("SELECT DISTINCT channel, address FROM deliveries WHERE due <= ?", [time.time()]).fetchall()
 
 
-def latest_deliveries(db: Database, most: int) -> list[Delivery]:
-    return _deliveries(db, "true ORDER BY deliveries.id DESC LIMIT ?", [most])
+def next_due(db: Database, channel: str, address: str) -> Delivery | None:
+    where = "channel = ? AND address = ? AND due <= ? ORDER BY due, deliveries.id LIMIT 1"
+    return next(iter(_deliveries(db, where, [channel, address, time.time()])), None)
+
+
+def latest_deliveries(db: Database, most: int, before: int | None) -> list[Delivery]:
+    return _deliveries(db, "deliveries.id < ? ORDER BY deliveries.id DESC LIMIT ?", [before or 2**62, most])
+
+
+def send_again(db: Database, delivery_id: int) -> bool:
+    """One that is still being tried is tried now. Any other gets a new entry in the log, under the same token."""
+    now = db.execute("UPDATE deliveries SET due = 0 WHERE id = ? AND due IS NOT NULL", [delivery_id])
+    again = """INSERT INTO deliveries (event_id, channel, address, token, due)
+        SELECT event_id, channel, address, token, 0 FROM deliveries WHERE id = ?"""
+    return bool(now.rowcount or db.execute(again, [delivery_id]).rowcount)
+
+
+def give_up(db: Database, address: str, why: str) -> None:
+    db.execute("UPDATE deliveries SET due = NULL, error = ? WHERE address = ? AND due IS NOT NULL", [why, address])
 
 
 def claim_delivery(db: Database, delivery: Delivery, again_at: float) -> bool:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from sqlite_utils import Database
 
-from annotator.domain.rating import GoldBasis
 from annotator.domain.stats.agreement import Estimate
 from annotator.domain.text import stable_share
+from annotator.store import totals
 
 
 class Seal(NamedTuple):
@@ -48,6 +48,7 @@ def set_share(db: Database, task_id: int, share: float) -> None:
         AND gold.label IS NOT NULL AND verdicts.label IS NOT NULL GROUP BY 1, 2, 3, 4""",
         values,
     )
+    totals.recount(db)
 
 
 def seal_new_items(db: Database, task_id: int) -> None:
@@ -65,15 +66,6 @@ def seal_new_items(db: Database, task_id: int) -> None:
 
 def is_sealed(db: Database, item_id: int) -> bool:
     return bool(db.execute("SELECT ? IN sealed", [item_id]).fetchone()[0])
-
-
-def count_sealed_gold(db: Database, criterion_id: int, basis: GoldBasis) -> int:
-    found = db.execute(
-        """SELECT count(*) FROM sealed CROSS JOIN gold USING (item_id)
-        WHERE criterion_id = ? AND basis = ? AND label IS NOT NULL""",
-        [criterion_id, basis],
-    )
-    return int(found.fetchone()[0])
 
 
 def add_opening(

@@ -49,10 +49,27 @@ def latest_runs(db: Database, task_id: int, most: int) -> list[Job]:
     return list(map(_to_job, rows))
 
 
-def unfinished_jobs(db: Database, kind: JobKind) -> list[Job]:
-    return sorted(
-        map(_to_job, db.execute(f"{_SELECT} WHERE kind = ? AND {_UNFINISHED}", [kind])), key=lambda job: job.id
+def unfinished_jobs(db: Database, kind: JobKind, **work: str) -> list[Job]:
+    """Only those whose work has these values."""
+    having = "".join(f" AND json_extract(work, '$.{name}') = ?" for name in work)
+    rows = db.execute(f"{_SELECT} WHERE kind = ? AND {_UNFINISHED}{having}", [kind, *work.values()])
+    return sorted(map(_to_job, rows), key=lambda job: job.id)
+
+
+def queued_jobs(db: Database, kind: JobKind, task_ids: Sequence[int], most: int, *, newest_first: bool) -> list[Job]:
+    """Those of a schedule come after those that somebody asked for."""
+    rows = db.execute(
+        f"""{_SELECT} INDEXED BY jobs_by_state WHERE kind = ? AND {_UNFINISHED} AND state = 'queued'
+        AND task_id IN (SELECT value FROM json_each(?))
+        ORDER BY json_extract(work, '$.schedule') IS NOT NULL, id {"DESC" if newest_first else ""} LIMIT ?""",
+        [kind, json.dumps(task_ids), most],
     )
+    return list(map(_to_job, rows))
+
+
+def last_job(db: Database, task_id: int, kind: JobKind) -> Job | None:
+    row = db.execute(f"{_SELECT} WHERE task_id = ? AND kind = ? ORDER BY id DESC", [task_id, kind]).fetchone()
+    return _to_job(row) if row else None
 
 
 def pop_finished(db: Database, task_id: int, kind: JobKind) -> Job | None:
@@ -105,6 +122,7 @@ def abandoned_jobs(db: Database, is_alive: Callable[[str], bool]) -> list[int]:
 
 
 def recover_job(db: Database, job_id: int) -> None:
+    """Queue it anew or, if it cannot be taken up again, end it."""
     release_all_claims(db, job_id)
     db.execute(
         """UPDATE jobs SET owner = NULL, state = iif(resumable, 'queued', 'failed'),
@@ -124,7 +142,9 @@ def claim(db: Database, job_id: int, version_id: int, slot: int, dollars: float)
 
 def dollars_claimed(db: Database, task_id: int) -> float:
     found = db.execute(
-        "SELECT total(dollars) FROM claims CROSS JOIN jobs ON jobs.id = job_id WHERE task_id = ?", [task_id]
+        """SELECT total(dollars) FROM claims CROSS JOIN versions ON versions.id = version_id
+        CROSS JOIN criteria ON criteria.id = criterion_id WHERE task_id = ?""",
+        [task_id],
     )
     return float(found.fetchone()[0])
 

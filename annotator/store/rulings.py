@@ -4,11 +4,13 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import merge
+from typing import get_args
 
 from sqlite_utils import Database
 
-from annotator.domain.gold import Ruling
+from annotator.domain.gold import Dispute, Ruling
 from annotator.domain.item import Item
+from annotator.store.totals import total
 
 # As the index `disputes` has them.
 _KIND = "iif(ruled, 'settled', dispute)"
@@ -43,10 +45,10 @@ def rulings_of(db: Database, item_ids: Sequence[int]) -> dict[int, dict[int, lis
 
 
 def dispute_counts(db: Database, criterion_ids: Iterable[int]) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for criterion_id in criterion_ids:
-        counts.update(dict(db.execute(f"SELECT {_KIND}, count(*) FROM {_DISPUTES} GROUP BY 1", [criterion_id])))
-    return counts
+    ids = list(criterion_ids)
+    return +Counter(
+        {kind: sum(total(db, key, f"dispute {kind}") for key in ids) for kind in (*get_args(Dispute), "settled")}
+    )
 
 
 def disputes(

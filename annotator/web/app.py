@@ -8,11 +8,12 @@ from annotator.actions.project import Project
 from annotator.actions.team import accounts, keys
 from annotator.domain.text import digest
 from annotator.files.bundled import BUNDLED
-from annotator.web import errors, formatting, guards, proxy
+from annotator.web import errors, formatting, guards, monitoring, proxy
 from annotator.web.context import Site, add_task_to_links, template_context
 from annotator.web.views import (
     adjudicate,
     annotate,
+    calibration,
     exports,
     gate,
     home,
@@ -24,13 +25,18 @@ from annotator.web.views import (
     report,
     review,
     runs,
+    schedules,
     sign_in,
     team,
     versions,
+    webhooks,
     workbench,
 )
 from annotator.web.views.online import api, evals, ingest, judges, scorecards
 from annotator.web.views.online import runs as agent_runs
+from annotator.web.views.personas import api as personas_api
+from annotator.web.views.personas import catalogue
+from annotator.web.views.personas import pages as personas
 
 LARGEST_REQUEST = 1_000_000  # bytes
 _HEADERS = {
@@ -81,8 +87,10 @@ def create_app(project: Project, *, public: bool = False, prefix: str = "") -> F
         new_task,
         notifications,
         *(api, ingest, judges, agent_runs, scorecards, evals),
+        *(personas_api, personas, catalogue, calibration, schedules, webhooks),
     ):
         app.register_blueprint(module.blueprint)
+    monitoring.install(app, project)
     errors.install(app)
     proxy.install(app, prefix)
     app.before_request(sign_in.sign_in_by_link)

@@ -5,34 +5,45 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from statistics import fmean
+from typing import NamedTuple
 
 from annotator.actions.alignment.report import VersionResult
 from annotator.actions.online.overview import Overview
+from annotator.domain.calibration import Calibration
 from annotator.domain.figures import score
 from annotator.domain.stats.agreement import Estimate
+from annotator.domain.version import Version
 
 _SHADES = 5
 _FEWEST_DAYS, _SMOOTHED = 3, 10
-_MOST_VERSIONS = 24
+_MOST_VERSIONS, _MOST_DATES = 24, 10
 _WIDTH, _HEIGHT = 640, 170
 _LEFT, _RIGHT, _TOP, _BOTTOM = 40, 10, 12, 26
 
 
+class Mark(NamedTuple):
+    name: str  # on the axis
+    words: str
+    estimate: Estimate | None
+    stands_out: bool
+
+
 @dataclass(frozen=True, kw_only=True)
 class Point:
-    result: VersionResult
+    mark: Mark
     x: float
     y: float
     y_low: float
     y_high: float
+    is_named: bool
 
 
 @dataclass(frozen=True, kw_only=True)
-class HistoryChart:
+class KappaChart:
     points: list[Point]
     ticks: list[tuple[float, float]]  # a κ and its height
-    # The height of people's own κ and of its interval's ends.
-    ceiling: tuple[float, float, float] | None
+    # The height of the κ that the points are held against, and of its interval's ends.
+    level: tuple[float, float, float] | None
     width: int = _WIDTH
     height: int = _HEIGHT
     left: int = _LEFT
@@ -83,9 +94,28 @@ def heat(count: int, most: int) -> int:
     return math.ceil(_SHADES * count / most) if most else 0
 
 
-def history_chart(history: Sequence[VersionResult], ceiling: Estimate | None) -> HistoryChart:
-    measured = [(result, result.agreement.lead, result.agreement.interval) for result in history[-_MOST_VERSIONS:]]
-    lowest = min([0.0, *(ends[0] for *_, ends in measured if ends), *((ceiling and ceiling.interval) or ())])
+def history_chart(history: Sequence[VersionResult], ceiling: Estimate | None, shown: Version | None) -> KappaChart:
+    marks = [
+        Mark(str(each.number), each.version.judge, each.agreement.estimate, each.version == shown)
+        for each in history[-_MOST_VERSIONS:]
+    ]
+    return _kappa_chart(marks, ceiling, _MOST_VERSIONS)
+
+
+def calibration_chart(newest_first: Sequence[Calibration]) -> KappaChart:
+    def mark(each: Calibration) -> Mark:
+        found = each.finding
+        estimate = None if found["kappa"] is None else Estimate(found["kappa"], found["kappa_interval"], found["n"])
+        return Mark(each.created_at[5:10], each.created_at[:10], estimate, found["drift"])
+
+    target = newest_first[0].finding["min_kappa"]
+    return _kappa_chart(list(map(mark, reversed(newest_first))), Estimate(target, (target, target), 0), _MOST_DATES)
+
+
+def _kappa_chart(marks: Sequence[Mark], level: Estimate | None, most_named: int) -> KappaChart:
+    lowest = min(
+        [0.0, *(each.interval[0] for each in (level, *(mark.estimate for mark in marks)) if each and each.interval)]
+    )
     step = 0.25 if lowest >= -0.5 else 0.5
     floor = math.floor(lowest / step) * step
 
@@ -94,20 +124,21 @@ def history_chart(history: Sequence[VersionResult], ceiling: Estimate | None) ->
 
     points = [
         Point(
-            result=result,
-            x=round(_LEFT + (index + 0.5) * (_WIDTH - _LEFT - _RIGHT) / len(measured), 1),
-            y=height(kappa),
-            y_low=height(ends[0]),
-            y_high=height(ends[1]),
+            mark=mark,
+            x=round(_LEFT + (index + 0.5) * (_WIDTH - _LEFT - _RIGHT) / len(marks), 1),
+            y=height(found.value),
+            y_low=height(found.interval[0]),
+            y_high=height(found.interval[1]),
+            is_named=not (len(marks) - 1 - index) % math.ceil(len(marks) / most_named),
         )
-        for index, (result, kappa, ends) in enumerate(measured)
-        if kappa is not None and ends
+        for index, mark in enumerate(marks)
+        if (found := mark.estimate) and found.interval
     ]
     ticks = [floor + index * step for index in range(round((1 - floor) / step) + 1)]
-    return HistoryChart(
+    return KappaChart(
         points=points,
         ticks=[(kappa, height(kappa)) for kappa in ticks],
-        ceiling=(height(ceiling.value), height(ceiling.interval[0]), height(ceiling.interval[1]))
-        if ceiling and ceiling.interval
+        level=(height(level.value), height(level.interval[0]), height(level.interval[1]))
+        if level and level.interval
         else None,
     )

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -19,6 +20,7 @@ from annotator.domain.errors import BadInput, Forbidden, quoted
 from annotator.domain.person import Person, covers
 from annotator.domain.request import Request
 from annotator.files.records import READERS
+from annotator.web.navigation import TASK_BLUEPRINTS, navigation
 
 _Asked = TypeVar("_Asked", bound=Request)
 
@@ -86,6 +88,13 @@ def waits() -> bool:
     return wait == "true"
 
 
+def long_wait() -> AbstractContextManager[None]:
+    """For a request that waits on a model, so that any number of those leave threads for the rest."""
+    spare_thread = current_app.extensions.get("spare_thread", nullcontext)
+    found: AbstractContextManager[None] = spare_thread()
+    return found
+
+
 def query(kind: type[_Asked]) -> _Asked:
     """For scripts, whose misspelt argument must not pass unnoticed."""
     return kind.read({name: value for name, value in request.args.items() if name != "task"}, as_text=True)
@@ -116,7 +125,7 @@ def prefers_html() -> bool:
 
 
 def add_task_to_links(endpoint: str, values: dict[str, Any]) -> None:
-    if "task" in g and not endpoint.startswith(("static", "sign_in.", "home.", "judges.", "evals.", "notifications.")):
+    if "task" in g and endpoint.partition(".")[0] in TASK_BLUEPRINTS:
         project, name = site().project, g.task.config.name
         if len(project.configured_tasks) > 1 or name != project.main_task:
             values.setdefault("task", name)
@@ -130,6 +139,7 @@ def template_context() -> dict[str, Any]:
         "me": person,
         "is_admin": role == "admin",
         "reads_reports": covers(role or None, "researcher"),
+        "navigation": partial(navigation, person.role if person else None, request.blueprint, has_task=bool(task)),
         "task": task and task.config,
         "several_tasks": len(site().project.tasks) > 1,
         # Called by the bell, so that a fragment, such as a save's, does not count them.

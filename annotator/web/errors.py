@@ -1,11 +1,20 @@
 """Answer errors as JSON to programs and as a page to people."""
 
-from flask import Flask, Response, jsonify, make_response, redirect, render_template, request, url_for
+from flask import Flask, Response, current_app, jsonify, make_response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError, generate_csrf
 from werkzeug.exceptions import HTTPException, Unauthorized
 
-from annotator.domain.errors import AnnotatorError, BadInput, Conflict, Forbidden, NotFound, OverBudget, TooLarge
+from annotator.domain.errors import (
+    AnnotatorError,
+    BadInput,
+    Conflict,
+    Forbidden,
+    NotFound,
+    OverBudget,
+    TooLarge,
+    Unavailable,
+)
 from annotator.web.context import is_htmx, prefers_html, signed_in
 from annotator.web.guards import AdminsOnly
 from annotator.web.views.sign_in import login_page
@@ -20,6 +29,7 @@ _STATUS = (
     (Forbidden, 403),
     (Conflict, 409),
     (OverBudget, OVER_BUDGET),
+    (Unavailable, 503),
     (AnnotatorError, WORK_FAILED),
 )
 _WORDING = {
@@ -45,6 +55,8 @@ def _answer(message: str, status: int, **details: object) -> Response:
 
 
 def _our_error(error: AnnotatorError) -> Response:
+    if isinstance(error, Unavailable):
+        current_app.logger.error("%s", error)
     return _answer(str(error), next(status for kind, status in _STATUS if isinstance(error, kind)), **error.details)
 
 

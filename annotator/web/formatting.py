@@ -20,8 +20,9 @@ from annotator.domain.figures import (
     signed_points,
 )
 from annotator.domain.item import as_text
+from annotator.domain.personas.audit import out_of_five
 from annotator.domain.text import counted
-from annotator.web.charts import heat, history_chart, trend_chart
+from annotator.web.charts import calibration_chart, heat, history_chart, trend_chart
 from annotator.web.item_display import shown_field, shown_fields
 from annotator.web.markup import instructions, item_markdown
 
@@ -45,6 +46,8 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "item_markdown": item_markdown,
     "shown_field": shown_field,
     "score": score,
+    "out_of_five": out_of_five,
+    "calibration_chart": calibration_chart,
     "plain": plain,
     "trend_chart": trend_chart,
     "shown_fields": shown_fields,

@@ -86,8 +86,9 @@ def _check_access() -> None:
 
 
 def _given_key() -> str | None:
-    """OpenTelemetry's exporters are usually set up with a bearer token. Elsewhere one is a proxy's, and not ours."""
-    bearer = request.authorization.token if request.authorization and request.blueprint == "ingest" else None
+    """OpenTelemetry's exporters and Prometheus send a bearer token. Elsewhere one is a proxy's, and not ours."""
+    takes_one = request.blueprint == "ingest" or request.endpoint == "metrics"
+    bearer = request.authorization.token if request.authorization and takes_one else None
     return request.headers.get("X-API-Key", bearer)
 
 

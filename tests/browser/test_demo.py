@@ -24,7 +24,7 @@ def test_the_demo_opens_on_two_versions_and_offers_the_baseline_without_a_model(
     assert server.api().get("/admin/judge-alignment").json()["per_schema"]["tone"]["model"] == "builtin/baseline"
 
 
-def test_the_sample_agent_is_scored_and_checked(serve, visit, tmp_path):
+def test_the_sample_agent_and_persona_are_scored(serve, visit, tmp_path):
     server = serve("demo", "--data-dir", tmp_path / "demo")
     server.kill()
     server.start()
@@ -33,3 +33,7 @@ def test_the_sample_agent_is_scored_and_checked(serve, visit, tmp_path):
     page.get_by_role("link", name="Sample judge").click()
     expect(page.locator(".facts dd").first).to_have_text("120")
     expect(page.locator("#criteria").get_by_role("link", name="n = 50")).to_have_count(3)
+    page.get_by_role("link", name="Personas").click()
+    page.get_by_role("link", name="sample-clockmaker").click()
+    expect(page.locator(".outcome")).to_have_count(33)
+    expect(page.locator("#audit tbody tr")).to_have_count(5)

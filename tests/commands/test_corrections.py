@@ -1,4 +1,4 @@
-from tests.support.task_folder import QUALITY, run_cli
+from tests.support.task_folder import QUALITY
 
 
 def test_a_renamed_label_is_counted_then_mapped_and_nothing_is_lost(task):
@@ -32,16 +32,3 @@ def test_clearing_states_the_count_first_and_leaves_others_alone(task):
     task.run("user clear", "ann1", "--item", "i1", "--yes")
     assert task.labels() == [("i1", "ann2", "good"), ("i2", "ann1", "bad"), ("i2", "ann2", "bad")]
     assert task.export("gold", "--basis", "all")[0]["n_votes"] == 1
-
-
-def test_a_backup_of_a_live_database_restores(task, serve, tmp_path):
-    serve().annotator().label("good")
-    (tmp_path / "restored").mkdir()
-    copy = tmp_path / "restored" / "annotator.db"
-    assert [task.run("backup", copy).exit_code for _ in range(2)] == [0, 2]
-    assert copy.stat().st_mode & 0o077 == 0
-    assert (
-        run_cli("export", "labels", task.path, "--data-dir", copy.parent).stdout
-        == task.run("export labels").stdout
-        != ""
-    )

@@ -8,6 +8,8 @@ from itertools import count
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from annotator.domain.text import stable_share
+from tests.support.agents import Agents, run
 from tests.support.server import ROOT
 from tests.support.task_folder import TaskFolder, run_cli
 
@@ -37,6 +39,16 @@ def test_format_1_opens_whole(task, model):
     assert task.report()["kappa"] == 1
 
 
+def test_format_3_opens_whole(task, model, serve):
+    task.state.mkdir()
+    (task.state / "annotator.db").write_bytes(gzip.decompress((FIXTURES / "format-3.db.gz").read_bytes()))
+    kept, agents = json.loads((FIXTURES / "format-3.json").read_text()), Agents(serve())
+    assert {kind: task.export(kind) for kind in kept["exports"]} == kept["exports"]
+    assert {path: agents.call("GET", path) for path in kept["api"]} == kept["api"]
+    assert (task.json("judge")["cached"], model.calls) == (5, [])
+    assert agents.send(run("d", 3))["average"] == 50
+
+
 def test_a_damaged_database_is_named(task):
     task.state.mkdir()
     (task.state / "annotator.db").write_text("not a database" * 100)
@@ -58,7 +70,7 @@ steps = st.tuples(
 )
 
 
-@settings(max_examples=12)
+@settings(max_examples=20)
 @given(st.lists(steps, min_size=4, max_size=10))
 def test_the_running_matrix_equals_a_recount(tmp_path, steps):
     task = TaskFolder(tmp_path / str(next(folders)), "http://127.0.0.1:1")
@@ -77,5 +89,11 @@ def test_the_running_matrix_equals_a_recount(tmp_path, steps):
         for row in task.export("gold")
         if judged.get(row["item_id"]) and not row.get("holdout")
     )
+    with closing(sqlite3.connect(task.state / "annotator.db")) as db:
+        assert set(db.execute("SELECT * FROM totals WHERE count")) == set(db.execute("SELECT * FROM recounted_totals"))
+    sealed = {key for key in KEYS if stable_share("holdout", key) < task.config.get("gold", {}).get("holdout", 0)}
+    gold, labelled = {row["item_id"] for row in task.export("gold")}, {row[0] for row in task.labels() if row[2]}
+    unpaired = (gold - judged.keys()) | ({key for key in judged if judged[key]} - labelled)
+    assert task.report()["unpaired"] == len(unpaired - sealed)
     confusion = task.report()["confusion"]
     assert {(gold, said): n for gold, row in confusion.items() for said, n in row.items()} == recount

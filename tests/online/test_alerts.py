@@ -57,13 +57,14 @@ def test_a_fall_sends_exactly_one_email_to_those_who_want_it(task, mailbox, serv
     agents.define(alert={"threshold": 60, "window": 1})
     mailbox.refusals = 1
     agents.send(run("r1", 9), run("<b>r2</b>", 2), run("r3", 1), run("r4", 0))
-    wait_until(lambda: "Sent <time" in admin.get("/admin/notifications").text)
+    wait_until(lambda: "Sent <time" in admin.get("/admin/webhooks").text)
     agents.restart()
 
     admin.submit("/admin/notifications", form)
     agents.send(run("r5", 9), run("r6", 2))
     assert "Notifications: 1 new" in admin.get("/admin/judges").text
-    assert admin.get("/admin/notifications").text.count("lead@example.org</bdi>") == 1
+    assert admin.get("/admin/webhooks").text.count("lead@example.org</bdi>") == 1
+    admin.get("/admin/notifications")
     assert "1 new" not in admin.get("/admin/judges").text
     (mail,) = mailbox
     assert (mail["To"], mail["Subject"]) == ("lead@example.org", "quality has fallen to 20%, below 60%")

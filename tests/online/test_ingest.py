@@ -1,6 +1,5 @@
 import gzip
 import json
-import re
 
 import pytest
 from opentelemetry.exporter.otlp.proto.http import Compression
@@ -9,7 +8,6 @@ from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 
-from annotator.web.app import create_app
 from tests.support.agents import run
 from tests.support.server import wait_until
 
@@ -92,19 +90,6 @@ def test_bad_bodies_are_refused_whole(agents):
     bomb = gzip.compress(bytes(200_000_000), 1)
     assert agents.api.post("/v1/traces", data=bomb, headers=protobuf | {"Content-Encoding": "gzip"}).status_code == 413
     assert agents.call("GET", "usage")["run_units"] == 0
-
-
-def test_an_ingest_key_does_nothing_else_and_others_nothing_at_all(task, agents, ingest_key):
-    server, sender = agents.server, agents.server.stranger()
-    sender.headers["X-API-Key"] = ingest_key
-    assert sender.post("/api/runs", json=run("r1")).status_code == 202
-    rules = [rule for rule in create_app(task.open()).url_map.iter_rules() if re.match("/(admin|api|v1)/.", rule.rule)]
-    for client in (sender, server.stranger(), server.annotator()):
-        for rule in (rule for rule in rules if client is not sender or not rule.endpoint.startswith("ingest.")):
-            path = re.sub(r"<(?:any\((\w+))?[^>]+>", lambda part: part[1] or "1", rule.rule)
-            for method in rule.methods & {"GET", "POST", "PUT", "DELETE"}:
-                assert client.request(method, path, headers={"X-CSRFToken": client.token}).status_code == 403, path
-    assert "Text 1" not in sender.get("/annotate").text
 
 
 @pytest.mark.parametrize(

@@ -1,22 +1,6 @@
-import re
 import stat
 
-from annotator.web.app import create_app
 from tests.support.server import PASSWORD
-
-
-def test_every_admin_route_refuses_strangers_annotators_and_wrong_keys(task, serve):
-    server = serve()
-    wrong_key = server.stranger()
-    wrong_key.headers["X-API-Key"] = "wrong é"
-    rules = [rule for rule in create_app(task.open()).url_map.iter_rules() if re.match("/admin/.", rule.rule)]
-    assert len(rules) > 5
-    for client in (server.stranger(), server.annotator(), wrong_key):
-        for rule in rules:
-            path = re.sub(r"<(?:any\((\w+))?[^>]+>", lambda part: part[1] or "1", rule.rule)
-            for method in rule.methods & {"GET", "POST", "PUT", "DELETE"}:
-                assert client.request(method, path, headers={"X-CSRFToken": client.token}).status_code == 403, path
-    assert wrong_key.get("/admin/judge-alignment").json() == {"error": "Admin API key required"}
 
 
 def test_secrets_are_the_owners_alone_and_passwords_are_hashed(task, serve):

@@ -1,7 +1,8 @@
 """The figures that read every compared item: the alternative annotator test, confidence, length and cohorts."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 from sqlite_utils import Database
 
@@ -14,6 +15,7 @@ from annotator.domain.stats.length import LengthBias, spearman
 from annotator.domain.stats.reliability import Reliability
 from annotator.store import comparisons, people
 from annotator.store.ballots import ballots_beside_verdicts
+from annotator.store.sampling import sample_remark, sampled
 
 _NEEDS_A_DIRECTION = "is not measured: it needs two labels, or an ordered scale."
 
@@ -27,6 +29,7 @@ class Findings:
     length: LengthBias | str
     cohorts: list[CohortGaps | str]
     lengths: list[tuple[int, str, str, int]]  # a length, gold, a verdict, and the number of items
+    remark: str | None
 
     @property
     def sentences(self) -> list[str]:
@@ -40,7 +43,11 @@ class Findings:
         return [*(part.sentence for part in missed), *(part.sentence for part in leaning)]
 
 
-def read_findings(db: Database, task: OpenTask, measured: Measured, epsilon: float | None) -> Findings:
+def read_findings(
+    db: Database, task: OpenTask, measured: Measured, epsilon: float | None, *, quickly: bool
+) -> Findings:
+    if quickly:
+        measured = replace(measured, pairing=sampled(db, measured.pairing, measured.agreement.n))
     criterion, pairing, config = measured.criterion, measured.pairing, task.config
     names = {person.id: person.name for person in people.all_people(db)}
     epsilon = config.judge.epsilon if epsilon is None else epsilon
@@ -50,8 +57,9 @@ def read_findings(db: Database, task: OpenTask, measured: Measured, epsilon: flo
         alt_test=alt_test(ballots_beside_verdicts(db, pairing), names, ordered=criterion.ordered, epsilon=epsilon),
         reliability=Reliability(confidences) if confidences else "No compared verdict has a confidence to check.",
         length=_pair_length(db, measured) if criterion.pair else _length(criterion, lengths),
-        cohorts=[_cohorts(db, measured, field) for field in config.cohorts],
+        cohorts=[gaps_by(criterion, field, comparisons.by_cohort(db, pairing, field)) for field in config.cohorts],
         lengths=lengths,
+        remark=sample_remark("The findings below", measured.agreement.n, "report") if pairing.sample else None,
     )
 
 
@@ -91,12 +99,11 @@ def _correlated(
     )
 
 
-def _cohorts(db: Database, measured: Measured, field: str) -> CohortGaps | str:
-    criterion = measured.criterion
+def gaps_by(criterion: Criterion, field: str, tallies: Mapping[str, Counter[tuple[str, str]]]) -> CohortGaps | str:
     if not _has_direction(criterion):
         return f"The gap by {field} {_NEEDS_A_DIRECTION}"
     residuals: dict[str, Counter[int]] = {}
-    for cohort, tally in comparisons.by_cohort(db, measured.pairing, field).items():
+    for cohort, tally in tallies.items():
         residuals[cohort] = Counter()
         for (gold, judged), count in tally.items():
             residuals[cohort][criterion.labels.index(judged) - criterion.labels.index(gold)] += count

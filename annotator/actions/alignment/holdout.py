@@ -11,7 +11,7 @@ from annotator.domain.criterion import Criterion
 from annotator.domain.errors import BadInput
 from annotator.domain.rating import GoldBasis
 from annotator.domain.text import counted
-from annotator.store import holdout
+from annotator.store import holdout, totals
 from annotator.store.holdout import Opening
 
 _OPENINGS_LISTED = 20
@@ -43,7 +43,7 @@ def holdout_of(db: Database, task: OpenTask, criterion: Criterion, basis: GoldBa
     if not seal.share:
         return None
     times, openings = holdout.openings(db, task.id_of(criterion), _OPENINGS_LISTED)
-    count = holdout.count_sealed_gold(db, task.id_of(criterion), basis)
+    count = totals.total(db, task.id_of(criterion), f"gold {basis}", sealed=True)
     return Holdout(share=seal.share, items=count, is_late=seal.is_late, times_opened=times, openings=openings)
 
 

@@ -136,13 +136,15 @@ class Report:
     version: Version | None  # the one asked for, or else the one last made current
 
 
-def build_report(task: OpenTask, request: ReportRequest, *, in_full: bool = False) -> Report:
+def build_report(task: OpenTask, request: ReportRequest, *, in_full: bool = False, quickly: bool = False) -> Report:
     with task.store.read() as db:
-        return read_report(db, task, request, in_full=in_full)
+        return read_report(db, task, request, in_full=in_full, quickly=quickly)
 
 
-def read_report(db: Database, task: OpenTask, request: ReportRequest, *, in_full: bool) -> Report:
-    """`in_full` adds the findings, which read every compared item."""
+def read_report(
+    db: Database, task: OpenTask, request: ReportRequest, *, in_full: bool, quickly: bool = False
+) -> Report:
+    """`in_full` adds the findings, which read every compared item or, `quickly`, a sample of very many."""
     config, name = task.config, request.prompt_version
     picked = versions_called(task, name) if name else {}
     spent = {version.id: used for version, used in spent_by_version(db, task)}
@@ -150,7 +152,7 @@ def read_report(db: Database, task: OpenTask, request: ReportRequest, *, in_full
     for criterion in [config.criterion(request.scheme)] if request.scheme else config.criteria:
         part = _criterion_report(db, task, criterion, picked.get(criterion.name), request.basis, spent)
         if in_full:
-            findings = read_findings(db, task, part, request.epsilon)
+            findings = read_findings(db, task, part, request.epsilon, quickly=quickly)
             trust = replace(part.trust, concerns=(*part.trust.concerns, *findings.concerns))
             part = replace(part, findings=findings, trust=trust)
         parts[task.id_of(criterion)] = part

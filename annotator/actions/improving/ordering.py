@@ -49,9 +49,9 @@ def order_improvement(task: OpenTask, request: ImproveRequest, *, own: bool = Fa
         if not bases or (named and len(bases) < len(current)):
             missing = listed(name for name in current if name not in bases)
             raise BadInput(f"There is no judge to improve on {missing}. Run one, or import verdicts, first.")
-        work = {"versions": bases, "scope": {"trial": {}}, "improve": request.model_dump()}
+        work = {"versions": bases, "improve": request.model_dump()}
         job = jobs.add_job(db, task.id, "run", work, owner, resumable=False)
-    task.job_queued.set()
+    task.project.job_queued.set()
     return job
 
 

@@ -6,10 +6,8 @@ from dataclasses import replace
 from importlib.util import find_spec
 from typing import Any
 
-from sqlite_utils import Database
-
 from annotator.actions.improving.sample import Sample
-from annotator.actions.judging.questions import Question
+from annotator.actions.judging.asking import LooseAsker
 from annotator.actions.judging.request import LONGEST_RUBRIC
 from annotator.actions.judging.run import Run
 from annotator.actions.judging.running import ask, judge_items
@@ -17,14 +15,11 @@ from annotator.domain.answer import parse_text
 from annotator.domain.errors import AnnotatorError, WorkFailed
 from annotator.domain.improving import rewriting
 from annotator.domain.improving.rewriting import Mistake, rewriting_prompt
-from annotator.domain.item import Item
 from annotator.domain.one_token import Alternatives
-from annotator.domain.prompt import Prompt
-from annotator.domain.rating import Verdict, slot_of
+from annotator.domain.rating import Verdict
 from annotator.domain.stats.kappa import weights
 from annotator.domain.version import Recipe, Version
 from annotator.store import versions, visits, workbench
-from annotator.store.calls import Purpose
 from annotator.store.derived import Labelled
 
 NEEDS_GEPA = "It needs the gepa package: `pip install 'judge-annotator[rewrite]'`, or `pip install gepa`."
@@ -93,16 +88,19 @@ class RubricSearch:
             parameters=rewriting.PARAMETERS,
             template=rewriting.TEMPLATE,
         )
-        asker = _RubricAsker(self._trial(writing), prompt)
+        asker = LooseAsker(self._run, self._trial(writing), "rewrite", [(prompt, ())], _read_rubric)
+        self._run.progress.total += 1
         try:
-            ask(self._run, asker, [slot_of(cases[0][0].item_id, "original")])
+            ask(self._run, asker, asker.slots)
         except AnnotatorError as error:
             # GEPA would swallow it, and go on.
             self._problem = error
-        if asker.error and not self.proposed:
-            self._problem = self._problem or WorkFailed(f"{self._writer} gave no rubric. {asker.error}")
-        self.proposed += bool(asker.rubric)
-        return {"rubric": asker.rubric or candidate["rubric"]}
+        answer = next(iter(asker.answers[0]), Verdict(label=""))
+        # An answer that was cut off is one bad round. Anything unpaid is the server's fault.
+        if answer.error and answer.raw is None and not self.proposed:
+            self._problem = self._problem or WorkFailed(f"{self._writer} gave no rubric. {answer.error}")
+        self.proposed += bool(answer.reasoning)
+        return {"rubric": answer.reasoning or candidate["rubric"]}
 
     def log(self, message: str) -> None:
         """GEPA would print it."""
@@ -133,26 +131,6 @@ class RubricSearch:
         return Mistake(texts, item.gold or "", verdict.label or "none", verdict.reasoning, list(filter(None, comments)))
 
 
-class _RubricAsker:
-    purpose: Purpose = "rewrite"
-    samples = 1
-
-    def __init__(self, version: Version, prompt: Prompt) -> None:
-        self.version, self._prompt = version, prompt
-        self.rubric = ""
-        self.error: str | None = None
-
-    def still_needed(self, db: Database, slots: Sequence[int]) -> list[int]:
-        return list(slots)
-
-    def pose(self, db: Database, slot: int, item: Item) -> Question:
-        return Question(slot, item, self._prompt)
-
-    def read(self, text: str, alternatives: Alternatives) -> Verdict:
-        rubric = parse_text(text, "rubric")
-        self.rubric = rubric if len(rubric) <= LONGEST_RUBRIC else ""
-        return Verdict(label="")
-
-    def keep(self, db: Database, answered: Sequence[Question]) -> None:
-        # An answer that was cut off is one bad round. Anything unpaid is the server's fault.
-        self.error = next((each.error for each in answered[0].answers if each.raw is None), None)
+def _read_rubric(text: str, _: Alternatives) -> Verdict:
+    rubric = parse_text(text, "rubric")
+    return Verdict(label="", reasoning=rubric if len(rubric) <= LONGEST_RUBRIC else "")

@@ -8,12 +8,11 @@ from collections.abc import Sequence
 from sqlite_utils import Database
 
 from annotator.actions.judging import spending
-from annotator.actions.judging.questions import Asker, Question
+from annotator.actions.judging.asking import Asker, Question
 from annotator.actions.judging.run import Run
 from annotator.domain.errors import OverBudget
 from annotator.domain.figures import dollars
-from annotator.domain.rating import item_of
-from annotator.store import items, jobs
+from annotator.store import jobs
 
 # What a provider adds around a prompt, at most.
 _FRAME_TOKENS = 500
@@ -39,7 +38,7 @@ class Claims:
         free = self._dollars_free(db)
         while self.left and len(taken) < room and free >= 0:
             for slot in asker.still_needed(db, self._some(room - len(taken))):
-                if not (item := items.item_by_id(db, item_of(slot))):
+                if not (item := asker.item(db, slot)):
                     run.progress.total -= 1
                     continue
                 question = asker.pose(db, slot, item)
@@ -73,8 +72,9 @@ class Claims:
             return math.inf
         prompt = question.prompt
         # No token is shorter than a byte.
-        read = len(f"{prompt.system}{prompt.user}{json.dumps(prompt.schema)}".encode()) + _FRAME_TOKENS
-        return self._price.at_most(read, self._longest_answer) * (self._asker.samples - len(question.answers))
+        read = len("".join([*prompt.texts, *question.later_turns, json.dumps(prompt.schema)]).encode())
+        read += len(question.later_turns) * self._longest_answer + _FRAME_TOKENS
+        return self._price.at_most(read, self._longest_answer) * question.calls_left
 
     def _refuse_unless_money_may_come_back(self, db: Database, needed: float) -> None:
         task = self._run.task

@@ -35,7 +35,7 @@ class Findings:
 
 def try_model(task: OpenTask, asked: str | None, scheme: str | None = None) -> Findings:
     """None of the task's items is sent."""
-    from annotator.outbound.model_client import ModelClient
+    from annotator.outbound.clients import new_client
 
     config, model = task.config, asked
     criterion = config.criterion(scheme or next(iter(config.judge.rubrics)))
@@ -43,7 +43,7 @@ def try_model(task: OpenTask, asked: str | None, scheme: str | None = None) -> F
         model = usable_model(task, criterion, asked)
         if model == BASELINE:
             return Findings(model=model, ok=True, message="The baseline runs here, and needs no connection.")
-        client = ModelClient(find_connection(model, config.judge.endpoints))
+        client = new_client(find_connection(model, config.judge.endpoints))
     except (AnnotatorError, ProviderError) as error:
         return Findings(model=model, ok=False, message=str(error))
     recipe = replace(_RECIPE, model=model)
@@ -59,7 +59,7 @@ def try_model(task: OpenTask, asked: str | None, scheme: str | None = None) -> F
         "It gives log-probabilities, so fast mode measures its confidence."
         if has_logprobs
         else "It gives no log-probabilities, so fast mode has no confidence.",
-        *client.adapter.notes.values(),
+        *client.notes.values(),
         *([] if price_of(task, model) else ["Its price is unknown. Give it under ai_budget.prices."]),
     ]
     message = f"{model} gave a verdict in {seconds:.1f} s, at {client.connection.address}."

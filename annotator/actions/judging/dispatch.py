@@ -16,9 +16,9 @@ from functools import partial
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
+from annotator.actions.judging.asking import Asker, Question
 from annotator.actions.judging.claiming import Claims
 from annotator.actions.judging.jobs import recover_jobs
-from annotator.actions.judging.questions import Asker, Question
 from annotator.actions.judging.run import Run
 from annotator.domain.concurrency import Flight
 from annotator.domain.cost import Usage, likely_tokens
@@ -26,8 +26,9 @@ from annotator.domain.errors import AnnotatorError, OverBudget, WorkFailed
 from annotator.domain.item import Item
 from annotator.domain.rating import failure
 from annotator.domain.sampling import sample_parameters
+from annotator.outbound.clients import client_for
 from annotator.outbound.gate import LONGEST_THROTTLING_SECONDS, UNSTATED_WAIT_SECONDS, gate_for
-from annotator.outbound.model_client import Attempt, client_for, longest_answer
+from annotator.outbound.model_client import Attempt, longest_answer
 from annotator.outbound.provider import Completion, ProviderError
 from annotator.outbound.providers import find_connection
 from annotator.store import calls, jobs, verdicts
@@ -125,7 +126,7 @@ class Dispatcher:
     def _store_and_claim(self) -> None:
         run, version_id = self._run, self._asker.version.id
         with run.task.store.write() as db:
-            calls.add_calls(db, version_id, self._unstored, are_samples=self._asker.samples > 1)
+            calls.add_calls(db, version_id, self._unstored, are_samples=self._asker.resumes_samples)
             if self._answered:
                 self._asker.keep(db, self._answered)
                 jobs.release_claims(db, version_id, [question.slot for question in self._answered])
@@ -136,7 +137,7 @@ class Dispatcher:
             except OverBudget as error:
                 self._problem, run.progress.is_over_budget = error, True
             run.progress.concurrency = self._gate.limit
-            for note in list(self._client.adapter.notes.values()):
+            for note in list(self._client.notes.values()):
                 run.note(note)
             run.report(db)
 
@@ -147,7 +148,7 @@ class Dispatcher:
         fills_cache = self._last_answer is None and self._client.connection.api != "ollama"
         if fills_cache and self._in_flight and likely_tokens(prompt.system) >= _CACHED_FROM_TOKENS:
             return False
-        tokens = likely_tokens(prompt.system, prompt.user)
+        tokens = likely_tokens(*prompt.texts)
         if not self._gate.pace.take(tokens):
             return False
         self._ready.popleft()
@@ -194,9 +195,8 @@ class Dispatcher:
             if result.problem
             else self._asker.read(result.text, result.alternatives)
         )
-        question.answers.append(answer)
-        question.faults, question.first_throttled = 0, None
-        (self._answered if len(question.answers) >= self._asker.samples else self._ready).append(question)
+        question.take(answer)
+        (self._ready if question.calls_left else self._answered).append(question)
         if not (answer.error and self._failed_before(question)):
             self._watch_failures(answer.error, is_paid=usage.calls > 0, is_servers_fault=is_servers_fault)
 

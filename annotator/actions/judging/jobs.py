@@ -1,6 +1,5 @@
 """Follow, cancel and recover jobs."""
 
-import time
 from typing import Any
 
 from annotator.actions.judging.spending import spending_of, spent
@@ -11,8 +10,16 @@ from annotator.domain.job import Job, JobKind
 from annotator.store import jobs, versions
 from annotator.store.database import Store
 
-_POLL_SECONDS = 0.02
 _RUNS_LISTED = 50
+
+
+def order_job(task: OpenTask, kind: JobKind, work: dict[str, Any], *, own: bool) -> Job:
+    """Queue it for a server's worker or, with `own`, keep it for this process to carry out."""
+    owner = task.store.owners.join() if own else None
+    with task.store.write() as db:
+        job = jobs.add_job(db, task.id, kind, work, owner)
+    task.project.job_queued.set()
+    return job
 
 
 def get_job(task: OpenTask, job_id: int) -> Job:
@@ -23,10 +30,8 @@ def get_job(task: OpenTask, job_id: int) -> Job:
 
 
 def wait_for(task: OpenTask, job: Job) -> Job:
-    while not job.finished:
-        time.sleep(_POLL_SECONDS)
-        job = get_job(task, job.id)
-    return job
+    task.project.wait_until(lambda: get_job(task, job.id).finished)
+    return get_job(task, job.id)
 
 
 def running_by_scheme(task: OpenTask) -> dict[str, Job]:
@@ -46,15 +51,13 @@ def cancel(task: OpenTask, job: Job) -> Job:
 
 
 def job_document(task: OpenTask, job: Job) -> dict[str, Any]:
-    keys = {
-        name: versions.version_by_id(task.store.db, version_id).key for name, version_id in job.work["versions"].items()
-    }
+    keys = {name: versions.version_by_id(task.store.db, key).key for name, key in job.work.get("versions", {}).items()}
     progress = job.progress
     usage = spending_of(task, ((model, Usage(*counts)) for model, counts in progress.usage.items()))
     document = {
         "job": job.id,
         "state": job.state,
-        "trial": bool(job.work["scope"].get("trial")),
+        "trial": bool(job.work.get("scope", {}).get("trial")),
         **{name: getattr(progress, name) for name in ("total", "judged", "cached", "failed", "explained", "seconds")},
         "rate": progress.rate and round(progress.rate, 3),
         "seconds_left": None if job.finished else progress.seconds_left and round(progress.seconds_left, 1),
@@ -78,15 +81,12 @@ def take_queued(project: Project, kind: JobKind, most: int) -> list[tuple[OpenTa
     """Make up to `most` queued jobs of the project's tasks this process's own."""
     store = project.store
     by_id = {task.id: task for task in project.tasks.values()}
-    queued = [job for job in jobs.unfinished_jobs(store.db, kind) if job.state == "queued" and job.task_id in by_id]
-    if kind == "verdict":
-        # The newest is the one that somebody is still looking at.
-        queued.reverse()
-    if not queued[:most]:
+    # The newest verdict is the one that somebody is still looking at.
+    if not (queued := jobs.queued_jobs(store.db, kind, list(by_id), most, newest_first=kind == "verdict")):
         return []
     owner = store.owners.join()
     with store.write() as db:
-        return [(by_id[job.task_id], job) for job in queued[:most] if jobs.take_job(db, job.id, owner)]
+        return [(by_id[job.task_id], job) for job in queued if jobs.take_job(db, job.id, owner)]
 
 
 def recover_jobs(store: Store) -> None:

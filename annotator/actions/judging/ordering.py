@@ -70,7 +70,7 @@ def order_run(task: OpenTask, request: RunRequest, *, own: bool = False) -> Job:
             "estimate": document,
         }
         job = jobs.add_job(db, task.id, "run", work, owner)
-    task.job_queued.set()
+    task.project.job_queued.set()
     return job
 
 
@@ -104,7 +104,7 @@ def order_call(task: OpenTask, version: Version, item: Item, *, explain: bool) -
     with task.store.write() as db:
         same = (job for job in jobs.unfinished_jobs(db, "verdict") if job.work == work)
         job = next(same, None) or jobs.add_job(db, task.id, "verdict", work)
-    task.job_queued.set()
+    task.project.job_queued.set()
     return job
 
 
@@ -143,7 +143,7 @@ def choices_of(task: OpenTask, request: RunRequest, *, needs_key: bool, as_draft
             choices.append(Choice(criterion, None))
             continue
         connection = find_connection(model, task.config.judge.endpoints, needs_key=needs_key)
-        weights = weights_digest(connection) if connection.api == "ollama" else None
+        weights = weights_digest(connection) if connection.api == "ollama" and not connection.remote else None
         with task.store.read() as db:
             examples = (request.examples or {}).get(criterion.name)
             changes = {

@@ -1,56 +1,25 @@
 """The two things that a model is asked for, verdicts and their reasons: what to send, and what to keep."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Protocol
 
 from sqlite_utils import Database
 
+from annotator.actions.judging.asking import Asker, Question
 from annotator.actions.judging.deriving import follow_members
 from annotator.actions.judging.run import Run
 from annotator.domain.answer import parse_answer, parse_reason
 from annotator.domain.item import Item
 from annotator.domain.one_token import Alternatives, read_one_token
 from annotator.domain.pairs import swapped_back, swapped_texts
-from annotator.domain.prompt import Prompt, Prompter
-from annotator.domain.rating import Order, Verdict, failure, order_of
+from annotator.domain.prompt import Prompter
+from annotator.domain.rating import Verdict, failure, order_of
 from annotator.domain.sampling import vote
 from annotator.domain.version import NO_PROBABILITIES, Version
 from annotator.store import calls, verdicts, versions
 from annotator.store.calls import Purpose
 
 
-@dataclass
-class Question:
-    slot: int
-    item: Item
-    prompt: Prompt
-    answers: list[Verdict] = field(default_factory=list)  # one for each sample so far
-    faults: int = 0
-    first_sent: float = 0
-    first_throttled: float | None = None
-
-    @property
-    def order(self) -> Order:
-        return order_of(self.slot)
-
-
-class Asker(Protocol):
-    version: Version
-    purpose: Purpose
-    samples: int
-
-    def still_needed(self, db: Database, slots: Sequence[int]) -> list[int]:
-        """Counts the others as done: another job has got to them first."""
-
-    def pose(self, db: Database, slot: int, item: Item) -> Question: ...
-
-    def read(self, text: str, alternatives: Alternatives) -> Verdict: ...
-
-    def keep(self, db: Database, answered: Sequence[Question]) -> None: ...
-
-
-class VerdictAsker:
+class VerdictAsker(Asker):
     purpose: Purpose = "verdict"
 
     def __init__(self, run: Run, version: Version) -> None:
@@ -58,6 +27,7 @@ class VerdictAsker:
         self._recipe, self._prompter = version.recipe, Prompter(version.recipe)
         self._labels = tuple(version.recipe.options)
         self.samples = max(version.recipe.samples, 1)
+        self.resumes_samples = self.samples > 1
 
     def still_needed(self, db: Database, slots: Sequence[int]) -> list[int]:
         return unanswered(db, self._run, self.version, slots)
@@ -65,9 +35,9 @@ class VerdictAsker:
     def pose(self, db: Database, slot: int, item: Item) -> Question:
         texts = item.texts(self._recipe.fields)
         shown = swapped_texts(texts, self._recipe.pair) if order_of(slot) == "swapped" else texts
-        question = Question(slot, item, self._prompter.for_verdict(shown))
+        question = Question(slot, item, self._prompter.for_verdict(shown), calls_left=self.samples)
         for text, problem in calls.open_samples(db, self.version.id, item, question.order) if self.samples > 1 else ():
-            question.answers.append(failure(problem, text) if problem else self.read(text or "", ()))
+            question.take(failure(problem, text) if problem else self.read(text or "", ()))
         return question
 
     def read(self, text: str, alternatives: Alternatives) -> Verdict:
@@ -89,9 +59,8 @@ class VerdictAsker:
             calls.close_samples(db, self.version.id, [(question.item, question.order) for question in answered])
 
 
-class ReasonAsker:
+class ReasonAsker(Asker):
     purpose: Purpose = "reason"
-    samples = 1
 
     def __init__(self, run: Run, version: Version) -> None:
         self._run, self.version = run, version

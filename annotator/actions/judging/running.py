@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+from annotator.actions.judging.asking import Asker, LooseAsker
 from annotator.actions.judging.deriving import askable
-from annotator.actions.judging.questions import Asker, ReasonAsker, VerdictAsker, keep_verdicts, unanswered
+from annotator.actions.judging.questions import ReasonAsker, VerdictAsker, keep_verdicts, unanswered
 from annotator.actions.judging.run import Run
 from annotator.actions.judging.scope import Scope, outstanding
 from annotator.domain.baseline import Baseline
 from annotator.domain.concurrency import MOST_CONCURRENCY
-from annotator.domain.errors import WorkFailed
+from annotator.domain.errors import AnnotatorError, WorkFailed
 from annotator.domain.rating import Verdict, item_of, slot_of
 from annotator.domain.text import counted
 from annotator.domain.version import Version
@@ -61,6 +62,31 @@ def judge_items(run: Run, version: Version, item_ids: Sequence[int]) -> dict[int
     run.progress.total += len(item_ids)
     ask(run, VerdictAsker(run, version), [slot_of(item_id, "original") for item_id in item_ids])
     return verdicts.verdicts_on(run.task.store.db, version.id, item_ids)
+
+
+def judge_side_by_side(run: Run, judges: Sequence[Version], item_ids: Sequence[int]) -> None:
+    """For a few items, on which one criterion at a time would leave the model idle."""
+    slots = [slot_of(item_id, "original") for item_id in item_ids]
+
+    def judge(version: Version) -> None:
+        try:
+            ask(run, VerdictAsker(run, version), slots)
+        finally:
+            run.task.store.release()
+
+    run.progress.total += len(judges) * len(slots)
+    with ThreadPoolExecutor(len(judges) or 1) as threads:
+        list(threads.map(judge, judges))
+
+
+def ask_loosely(run: Run, asker: LooseAsker) -> str | None:
+    """Returns what ended it early, if anything did."""
+    run.progress.total += len(asker.slots)
+    try:
+        ask(run, asker, asker.slots)
+    except AnnotatorError as error:
+        return str(error)
+    return None
 
 
 def ask(run: Run, asker: Asker, slots: Sequence[int]) -> None:

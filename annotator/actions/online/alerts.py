@@ -4,16 +4,16 @@ from statistics import fmean
 
 from sqlite_utils import Database
 
+from annotator.actions.notifying import raise_event
 from annotator.actions.project import OpenTask
 from annotator.domain.online.evaluation import Evaluation
 from annotator.domain.online.monitor import OnlineJudge
 from annotator.domain.online.scorecard import Score
-from annotator.store import events
 from annotator.store.online import monitors, scores
 
 
 def watch_average(db: Database, task: OpenTask, evaluation: Evaluation, score: Score | None) -> None:
-    """Call in the transaction that completes the evaluation, so that a kill can neither lose an alert nor repeat it."""
+    """Call in the transaction that completes the evaluation."""
     monitor = task.config.monitor
     if not (monitor and isinstance(monitor.settings, OnlineJudge) and score and score.percent is not None):
         return
@@ -34,4 +34,4 @@ def watch_average(db: Database, task: OpenTask, evaluation: Evaluation, score: S
             "evaluations": scores.counts(db, monitor.id)["completed"],
             "run_id": evaluation.run_key,
         }
-        events.add_event(db, "judge.score_low", data, by_email=task.config.online.smtp is not None)
+        raise_event(db, task.config, "judge.score_low", data)

@@ -7,10 +7,13 @@ from annotator.actions.project import Project
 from annotator.domain.errors import BadInput, Conflict, NotFound, listed, quoted
 from annotator.domain.online.monitor import Judging, Kind, Monitor, checked_name
 from annotator.domain.online.scorecard import Scorecard
+from annotator.domain.personas.audit import AUDIT_CARD, built_in_card
 from annotator.domain.task import model_name
 from annotator.domain.text import digest
 from annotator.domain.version import BASELINE
 from annotator.store.online import evaluations, monitors
+
+PERSONAS = "personas"
 
 
 def all_scorecards(project: Project) -> dict[str, Scorecard]:
@@ -18,9 +21,9 @@ def all_scorecards(project: Project) -> dict[str, Scorecard]:
 
 
 def scorecard(project: Project, name: str) -> Scorecard:
-    known = all_scorecards(project)
+    known = {AUDIT_CARD: built_in_card()} | all_scorecards(project)
     if name not in known:
-        raise NotFound(f"There is no scorecard {quoted(name)}. There are: {listed(known) or 'none yet'}.")
+        raise NotFound(f"There is no scorecard {quoted(name)}. There are: {listed(known)}.")
     return known[name]
 
 
@@ -97,11 +100,25 @@ def follow_configured(project: Project) -> None:
     sync_monitors(project)
 
 
+def open_persona_monitors(project: Project) -> None:
+    """They are made with the first persona, so that nobody else has to meet their tasks."""
+    name = project.host.consistency.scorecard
+    wanted: dict[Kind, Judging] = {"audit": Judging(scorecard=name), "probe": Judging()}
+    for kind, settings in wanted.items():
+        known = monitors.find_monitor(project.store.db, kind, PERSONAS)
+        if known is None or known.settings != settings:
+            card = scorecard(project, name)
+            if card.by_people:
+                raise BadInput(f"{name} waits for a person, and an audit has none. Choose a card on auto-review.")
+            with project.store.write() as db:
+                _save_scorecard(db, project, name, card)
+                monitors.save_monitor(db, kind, PERSONAS, settings)
+    sync_monitors(project)
+
+
 def _save_scorecard(db: Database, project: Project, name: str, card: Scorecard) -> None:
-    if card.by_people and (evals := [each.name for each in users_of(project, name) if each.kind == "eval"]):
-        raise BadInput(
-            f"{name} is used by the eval {listed(evals)}, which has nobody to rate it. Keep it on auto-review."
-        )
+    if card.by_people and (evals := [each.name for each in users_of(project, name) if each.kind != "judge"]):
+        raise BadInput(f"{name} is used by {listed(evals)}, which has nobody to rate it. Keep it on auto-review.")
     if monitors.all_scorecards(db).get(name) != card:
         monitors.save_scorecard(db, name, card)
         for each in users_of(project, name):

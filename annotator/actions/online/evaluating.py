@@ -13,16 +13,13 @@ from annotator.actions.online.alerts import watch_average
 from annotator.actions.online.tasks import sync_monitors
 from annotator.actions.project import OpenTask, Project
 from annotator.domain.assignment import AT_RANDOM, TRIAGE
-from annotator.domain.criterion import NOT_APPLICABLE
-from annotator.domain.errors import AnnotatorError
+from annotator.domain.errors import AnnotatorError, Unavailable
 from annotator.domain.gold import standing_labels
 from annotator.domain.item import Item
 from annotator.domain.job import Job
-from annotator.domain.online.evaluation import Evaluation, Rating, way_of_judging
+from annotator.domain.online.evaluation import Evaluation, rating_of, ratings_from, way_of_judging
 from annotator.domain.online.monitor import Monitor
 from annotator.domain.online.run import without_events
-from annotator.domain.online.scorecard import CardCriterion, Scorecard
-from annotator.domain.text import digest
 from annotator.domain.version import Version
 from annotator.store import gold, items, jobs, labels, queue, verdicts
 from annotator.store.online import evaluations, runs
@@ -43,11 +40,7 @@ def order_batches(project: Project, *, own: bool = False) -> list[tuple[OpenTask
             owner = store.owners.join() if own else None
             with store.write() as db:
                 if all(job.task_id != task.id for job in jobs.unfinished_jobs(db, "evaluate")):
-                    work = {
-                        "versions": {},
-                        "scope": {"trial": {}},
-                        "size": _size_after(jobs.pop_finished(db, task.id, "evaluate")),
-                    }
+                    work = {"size": _size_after(jobs.pop_finished(db, task.id, "evaluate"))}
                     ordered.append((task, jobs.add_job(db, task.id, "evaluate", work, owner)))
     return ordered
 
@@ -66,6 +59,8 @@ def evaluate_batch(run: Run) -> None:
         for name, version in versions.items():
             for member in askable(task.store.db, task.criterion_ids[name], version):
                 judge_items(run, member, fresh)
+    except Unavailable:
+        raise
     except AnnotatorError as error:
         problem = str(error)
     except Exception:
@@ -85,7 +80,9 @@ def take_batch(db: Database, task: OpenTask, size: int) -> list[tuple[Evaluation
     assert monitor
     for evaluation in evaluations.take(db, monitor.id, size):
         item = items.item_by_id(db, evaluation.item_id) if evaluation.item_id and evaluation.ratings else None
-        item = item or _item_for(db, task, monitor, evaluation)
+        item = item or items.item_with(
+            db, task.id, evaluation.run_key, _shown_fields(monitor, runs.run_by_id(db, evaluation.run_id))
+        )
         evaluations.begin(db, evaluation.id, monitor.card_id, item.id, is_checked=monitor.is_checked(item.key))
         batch.append((evaluation, item))
     return batch
@@ -103,20 +100,15 @@ def end_batch(
     card, item_ids = monitor.card, [item.id for _, item in batch]
     given = {name: verdicts.verdicts_on(db, version.id, item_ids) for name, version in versions.items()}
     for evaluation, item in batch:
-        ratings = dict(evaluation.ratings) if is_reviewed(evaluation, monitor) else {}
-        errors = []
-        for each in card.criteria if not ratings else ():
-            verdict = given.get(each.name, {}).get(item.id)
-            if verdict and verdict.label in (*each.scores, NOT_APPLICABLE):
-                reason = verdict.reasoning if each.reasons else None
-                ratings[each.name] = _rating(card, each, verdict.label or "", reason, versions[each.name].key)
-            elif each.rated_by == "ai":
-                errors.append(problem or f"{each.name}: {(verdict and verdict.error) or 'The judge gave no rating.'}")
+        ratings, errors = dict(evaluation.ratings), list[str]()
+        if not is_reviewed(evaluation, monitor):
+            own = {name: (versions[name].key, found.get(item.id)) for name, found in given.items()}
+            ratings, errors = ratings_from(card, own, problem)
         by_people = _peoples_labels(db, task, item, card.by_people)
         for each in card.criteria:
             if each.name in by_people:
                 asked = ratings[each.name].version if each.name in ratings else None
-                ratings[each.name] = _rating(card, each, by_people[each.name], None, asked)._replace(by="human")
+                ratings[each.name] = rating_of(card, each, by_people[each.name], None, asked)._replace(by="human")
         if errors:
             if not evaluations.fall_back(db, evaluation, f"Evaluating it again failed, so this stands. {errors[0]}"):
                 evaluations.end(db, evaluation.id, "failed", {}, error=errors[0])
@@ -139,13 +131,6 @@ def is_reviewed(evaluation: Evaluation, monitor: Monitor) -> bool:
     return bool(evaluation.ratings) and evaluation.card_id == monitor.card_id
 
 
-def _rating(card: Scorecard, criterion: CardCriterion, label: str, reason: str | None, version: str | None) -> Rating:
-    score = criterion.scores.get(label)
-    return Rating(
-        label, score and round(score, 6), None if score is None else card.passes(score), reason, "ai", version
-    )
-
-
 def _peoples_labels(db: Database, task: OpenTask, item: Item, names: Sequence[str]) -> dict[str, str]:
     """Gold or, where it is tied or N/A, the latest answer."""
     history, found = labels.histories(db, [item.id])[item.id] if names else {}, {}
@@ -161,15 +146,6 @@ def _peoples_labels(db: Database, task: OpenTask, item: Item, names: Sequence[st
 
 def _shown_fields(monitor: Monitor, stored: runs.StoredRun) -> dict[str, Any]:
     return stored.run.shown() if monitor.kind == "judge" else {"messages": without_events(stored.values["messages"])}
-
-
-def _item_for(db: Database, task: OpenTask, monitor: Monitor, evaluation: Evaluation) -> Item:
-    """The same content is the same item, and its verdicts cost nothing again. Other content is another."""
-    fields = _shown_fields(monitor, runs.run_by_id(db, evaluation.run_id))
-    for key in (evaluation.run_key, f"{evaluation.run_key}#{digest(fields)[:8]}"):
-        if (item := items.item_by_key(db, task.id, key) or items.add_item(db, task.id, key, fields)).fields == fields:
-            break
-    return item
 
 
 def _size_after(last: Job | None) -> int:

@@ -15,7 +15,7 @@ from annotator.domain.online.monitor import Monitor
 from annotator.domain.online.run import COMPLETED, AgentRun
 from annotator.domain.person import Person
 from annotator.store import calls, items
-from annotator.store.online import evaluations, monitors, runs, scores
+from annotator.store.online import evaluations, monitors, pruning, runs, scores
 from annotator.store.online.runs import StoredRun
 
 PAGE_SIZE = 50
@@ -92,8 +92,9 @@ def usage_document(project: Project) -> dict[str, Any]:
     sync_monitors(project)
     with project.store.read() as db:
         counts, run_units = scores.counts(db), sum(runs.agents(db).values())
+        gone_runs, gone_units = pruning.pruned(db)
         by_task = {name: spent(db, task).document() for name, task in project.tasks.items() if task.config.monitor}
-    units = counts["completed"] + counts["superseded"]
+    units, run_units = counts["completed"] + counts["superseded"] + gone_units, run_units + gone_runs
     return {
         "evaluation_units": units,
         "run_units": run_units,

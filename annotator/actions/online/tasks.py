@@ -12,6 +12,8 @@ from annotator.domain.online.evaluation import way_of_judging
 from annotator.domain.online.monitor import Monitor, OnlineJudge
 from annotator.domain.online.run import AGENT_PROMPT, RUN_FIELDS
 from annotator.domain.online.scorecard import Scorecard
+from annotator.domain.personas.persona import PROFILE
+from annotator.domain.personas.settings import DEFAULT_MODEL
 from annotator.domain.shortcuts import assign_keys
 from annotator.domain.task import Task, model_name
 from annotator.domain.version import Version
@@ -60,6 +62,34 @@ def ways_of_judging(task: OpenTask, current: Mapping[str, Version]) -> dict[str,
 
 def _config(host: Task, monitor: Monitor, card: Scorecard) -> Task:
     """The providers, prices and passwords are those of the config that the server was started on."""
+    config = _of_runs(host, monitor, card)
+    return _of_personas(config) if monitor.kind in ("audit", "probe") else config
+
+
+def _of_personas(config: Task) -> Task:
+    settings, judge = config.consistency, config.judge
+    model = settings.model or (judge.model if judge.asks_a_model else DEFAULT_MODEL)
+    config = replace(
+        config,
+        title="Persona audits",
+        description="People rate profiles without seeing the judge's ratings.",
+        fields=(PROFILE,),
+        cohorts=settings.cohorts,
+        judge=replace(judge, enabled=True, model=model),
+    )
+    if config.monitor and config.monitor.kind == "audit":
+        return config
+    return replace(
+        config,
+        title="Persona tests",
+        description="People rate transcripts without seeing the judge's verdicts.",
+        fields=(PROFILE, "expectation", "transcript"),
+        # Every transcript has an outcome.
+        criteria=tuple(replace(each, escape=None) for each in config.criteria),
+    )
+
+
+def _of_runs(host: Task, monitor: Monitor, card: Scorecard) -> Task:
     settings, by_people = monitor.settings, card.by_people
     fields: tuple[str, ...] = ("messages",)
     if isinstance(settings, OnlineJudge):

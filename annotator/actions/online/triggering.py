@@ -1,7 +1,6 @@
 """Have a judge evaluate one run now, or past runs in bulk."""
 
 import time
-from collections.abc import Callable
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -14,7 +13,7 @@ from annotator.actions.online.ingesting import close_quiet_traces
 from annotator.actions.online.reading import find_run, has_changed
 from annotator.actions.online.tasks import current_versions, task_of, ways_of_judging
 from annotator.actions.project import Project
-from annotator.domain.errors import BadInput
+from annotator.domain.errors import BadInput, NotFound
 from annotator.domain.online.evaluation import Evaluation
 from annotator.domain.online.filter import Filter
 from annotator.domain.online.monitor import FilterText, Monitor, SampleRate, why_passed_over
@@ -66,11 +65,14 @@ def trigger(project: Project, monitor: Monitor, run_key: str) -> int:
 
 
 def outcome(project: Project, monitor: Monitor, run_id: int, *, wait: bool) -> Evaluation:
-    while (found := _standing(project, monitor, run_id)) and found.is_pending and wait:
+    def is_over() -> bool:
         # It would never end if the judge were deleted meanwhile.
         defining.monitor(project, "judge", monitor.name)
-        time.sleep(_POLL_SECONDS)
-    assert found
+        return not (wait and (now := _standing(project, monitor, run_id)) and now.is_pending)
+
+    project.wait_until(is_over)
+    if (found := _standing(project, monitor, run_id)) is None:
+        raise NotFound("The run was deleted meanwhile.")
     return found
 
 
@@ -118,11 +120,6 @@ def try_filter(project: Project, trial: FilterTrial) -> dict[str, Any]:
         for each in runs.latest_runs(project.store.db, trial.agent, _RUNS_PREVIEWED)
     ]
     return {"tried": len(found), "taken": sum(each["why"] is None for each in found), "runs": found}
-
-
-def wait_until(is_done: Callable[[], bool]) -> None:
-    while not is_done():
-        time.sleep(_POLL_SECONDS)
 
 
 def work_off(project: Project) -> None:

@@ -19,6 +19,7 @@ from annotator.domain.stats.human_agreement import HumanAgreement, against_the_r
 from annotator.store import gold, people, queue, visits
 from annotator.store.ballots import ballots
 from annotator.store.comparisons import Pairing
+from annotator.store.sampling import sample_remark, sampled
 from annotator.store.visits import Remark, Work
 
 MOST_PAIRS = 100
@@ -42,6 +43,7 @@ class PeoplesAgreement:
     against_rest: list[tuple[str, Agreement]]
     pairs: list[tuple[str, str, Agreement]]  # those with the most items in common
     pair_count: int
+    remark: str | None
 
 
 def team_progress(task: OpenTask) -> TeamProgress:
@@ -66,10 +68,13 @@ def lower_flags(task: OpenTask, item_key: str) -> None:
         visits.lower_flags(db, task.item(item_key).id)
 
 
-def peoples_agreement(task: OpenTask, basis: str | None = None) -> list[PeoplesAgreement]:
+def peoples_agreement(task: OpenTask, basis: str | None = None, *, quickly: bool = False) -> list[PeoplesAgreement]:
+    """`quickly` reads a sample of very many items for the tables."""
     with task.store.read() as db:
         names = {person.id: person.name for person in people.all_people(db)}
-        return [_agreement(db, task, criterion, read_basis(basis), names) for criterion in task.config.criteria]
+        return [
+            _agreement(db, task, criterion, read_basis(basis), names, quickly) for criterion in task.config.criteria
+        ]
 
 
 def progress_document(progress: TeamProgress) -> dict[str, Any]:
@@ -105,14 +110,16 @@ def agreement_document(parts: list[PeoplesAgreement]) -> dict[str, Any]:
 
 
 def _agreement(
-    db: Database, task: OpenTask, criterion: Criterion, basis: GoldBasis | None, names: dict[int, str]
+    db: Database, task: OpenTask, criterion: Criterion, basis: GoldBasis | None, names: dict[int, str], quickly: bool
 ) -> PeoplesAgreement:
     criterion_id = task.id_of(criterion)
     if basis is None:
         has_blind_pairs = human_agreement(task, criterion, gold.gold_counts(db, criterion_id, "blind")).coincidences.n
         basis = "blind" if has_blind_pairs else "all"
     overall = human_agreement(task, criterion, gold.gold_counts(db, criterion_id, basis))
-    votes = ballots(db, Pairing(None, criterion_id, basis, criterion.labels))
+    pairing, n = Pairing(None, criterion_id, basis, criterion.labels), overall.coincidences.n
+    pairing = sampled(db, pairing, n) if quickly else pairing
+    votes = ballots(db, pairing)
     rest = against_the_rest(votes, criterion, overall.rule, basis)
     pairs = pair_by_pair(votes, criterion, basis)
     largest = nlargest(MOST_PAIRS, pairs, key=lambda pair: sum(pairs[pair].tally.values()))
@@ -123,4 +130,5 @@ def _agreement(
         against_rest=[(name, rest[person_id]) for person_id, name in names.items() if person_id in rest],
         pairs=[(names[first], names[second], pairs[first, second]) for first, second in sorted(largest)],
         pair_count=len(pairs),
+        remark=sample_remark("The tables", n, "agreement") if pairing.sample else None,
     )

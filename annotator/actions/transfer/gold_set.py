@@ -172,6 +172,11 @@ def beside_own_columns(names: Sequence[str], own_columns: Sequence[str]) -> dict
     return columns
 
 
+def fields_of_row(row: dict[str, Any]) -> dict[str, Any]:
+    """A gold row's item, with any field that had to give way under its own name again."""
+    return row | {name: row[f"field_{name}"] for name in (*_COLUMNS, "holdout") if f"field_{name}" in row}
+
+
 def _needs_to_be_text(json_types: set[str]) -> bool:
     """Arrow refuses a column that is text in some rows and a number in others."""
     kinds = {{"real": "integer", "false": "true"}.get(each, each) for each in json_types - {"null"}}

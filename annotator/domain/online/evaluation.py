@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-from annotator.domain.online.scorecard import Score, Scorecard
+from annotator.domain.criterion import NOT_APPLICABLE
+from annotator.domain.online.scorecard import CardCriterion, Score, Scorecard
+from annotator.domain.rating import Verdict
 from annotator.domain.text import digest
 
 # Waiting is for a person. Superseded was completed, before the run was evaluated again.
@@ -25,6 +27,28 @@ class Rating(NamedTuple):
     reason: str | None
     by: Literal["ai", "human"]
     version: str | None  # of the judge that was asked, even where a person then decided
+
+
+def rating_of(card: Scorecard, criterion: CardCriterion, label: str, reason: str | None, version: str | None) -> Rating:
+    score = criterion.scores.get(label)
+    return Rating(
+        label, score and round(score, 6), None if score is None else card.passes(score), reason, "ai", version
+    )
+
+
+def ratings_from(
+    card: Scorecard, given: Mapping[str, tuple[str, Verdict | None]], problem: str | None
+) -> tuple[dict[str, Rating], list[str]]:
+    """The judge's, and why any is missing. `given` has each criterion's version and verdict."""
+    ratings, errors = {}, []
+    for each in card.criteria:
+        version, verdict = given.get(each.name, (None, None))
+        if verdict and verdict.label in (*each.scores, NOT_APPLICABLE):
+            reason = verdict.reasoning if each.reasons else None
+            ratings[each.name] = rating_of(card, each, verdict.label or "", reason, version)
+        elif each.rated_by == "ai":
+            errors.append(problem or f"{each.name}: {(verdict and verdict.error) or 'The judge gave no rating.'}")
+    return ratings, errors
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from annotator.domain.online.run import AgentName, AgentRun
 from annotator.domain.online.scorecard import Definition, LongText, Name, Percent, Scorecard
 from annotator.domain.text import stable_share
 
-Kind = Literal["judge", "eval"]
+# There is one monitor of the audits and one of the probes, from the first persona on.
+Kind = Literal["judge", "eval", "audit", "probe"]
 LONGEST_NAME = 80
 
 

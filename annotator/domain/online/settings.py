@@ -1,4 +1,4 @@
-"""What a config says about online judging."""
+"""What a config says about online judging, schedules and notifications."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -6,6 +6,8 @@ from typing import Literal
 
 from annotator.domain.online.monitor import OnlineJudge
 from annotator.domain.online.scorecard import Scorecard
+from annotator.domain.schedule import Schedule
+from annotator.domain.webhook import Webhook
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,5 +24,8 @@ class Smtp:
 class OnlineSettings:
     scorecards: Mapping[str, Scorecard] = field(default_factory=dict)
     judges: Mapping[str, OnlineJudge] = field(default_factory=dict)
+    schedules: Mapping[str, Schedule] = field(default_factory=dict)
+    webhooks: tuple[Webhook, ...] = ()
+    keep_runs_days: float | None = None
     smtp: Smtp | None = None
     public_url: str | None = None

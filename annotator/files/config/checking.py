@@ -39,6 +39,8 @@ def expand_variables(value: Any) -> Any:
     """Fill in ${VAR}. An unset one stays, and is reported when it is needed: labelling needs no API key."""
     if isinstance(value, dict):
         return {key: expand_variables(child) for key, child in value.items()}
+    if isinstance(value, list):
+        return list(map(expand_variables, value))
     if isinstance(value, str):
         return re.sub(r"\$\{(\w+)\}", lambda found: os.environ.get(found[1], found[0]), value)
     return value

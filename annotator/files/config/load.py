@@ -5,6 +5,7 @@ from pathlib import Path
 from annotator.domain.errors import BadInput, listed
 from annotator.domain.task import DataFile, Task
 from annotator.files.config.checking import checked, expand_variables
+from annotator.files.config.consistency import read_consistency
 from annotator.files.config.document import Document
 from annotator.files.config.judge import read_inline, read_judge
 from annotator.files.config.online import read_online
@@ -16,7 +17,7 @@ from annotator.files.records import READERS
 _SUFFIXES = (".yaml", ".yml")
 _BLANK = """{annotation_task_name: none, data_files: [], item_properties: {id_key: id, text_key: text},
     annotation_schemes: [{annotation_type: likert, name: none, description: none, size: 2}]}"""
-_WITH_VARIABLES = ("admin_api_key", "ai_support", "providers", "smtp")
+_WITH_VARIABLES = ("admin_api_key", "ai_support", "providers", "smtp", "webhooks")
 
 
 def load_tasks(path: Path, warnings: list[str]) -> list[Task]:
@@ -86,6 +87,7 @@ def _load_task(document: Document, warnings: list[str]) -> Task:
         access=read_access(config, folder),
         hosting=read_hosting(document, config),
         online=read_online(document, config),
+        consistency=read_consistency(document, config, folder),
     )
 
 

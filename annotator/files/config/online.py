@@ -1,6 +1,7 @@
-"""Read the config's scorecards, online judges and mail server."""
+"""Read the config's scorecards, online judges, schedules, webhooks and mail server."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -8,7 +9,9 @@ from annotator.domain.errors import BadInput, listed
 from annotator.domain.online.monitor import OnlineJudge, checked_name
 from annotator.domain.online.scorecard import Definition, Scorecard
 from annotator.domain.online.settings import OnlineSettings, Smtp
-from annotator.files.config.document import Document
+from annotator.domain.schedule import Schedule
+from annotator.domain.webhook import Webhook
+from annotator.files.config.document import Document, KeyPath
 from annotator.files.config.shape import SmtpSection, TaskFile
 
 _Defined = TypeVar("_Defined", bound=Definition)
@@ -22,8 +25,15 @@ def read_online(document: Document, config: TaskFile) -> OnlineSettings:
     if config.smtp and "@" not in config.smtp.sender:
         raise document.error(("smtp", "sender"), "give an email address.")
     online = OnlineSettings(
-        scorecards=_definitions(document, "scorecards", config.scorecards, Scorecard),
-        judges=_definitions(document, "online_judges", config.online_judges, OnlineJudge),
+        scorecards=definitions(document, ("scorecards",), config.scorecards, Scorecard),
+        judges=definitions(document, ("online_judges",), config.online_judges, OnlineJudge),
+        schedules={
+            # In a folder of tasks, a calibration is of the one in whose file it stands.
+            name: each if each.run == "sweep" else each.model_copy(update={"task": each.task or document.path.stem})
+            for name, each in definitions(document, ("schedules",), config.schedules, Schedule).items()
+        },
+        webhooks=_webhooks(document, config.webhooks),
+        keep_runs_days=config.keep_runs_days,
         smtp=_smtp(config.smtp) if config.smtp else None,
         public_url=url and url.rstrip("/"),
     )
@@ -45,14 +55,34 @@ def without_empty(value: Any) -> Any:
     return list(map(without_empty, value)) if isinstance(value, list) else value
 
 
-def _definitions(document: Document, key: str, given: Mapping[str, Any], kind: type[_Defined]) -> dict[str, _Defined]:
+def definitions(
+    document: Document, key: KeyPath, given: Mapping[str, Any], kind: type[_Defined]
+) -> dict[str, _Defined]:
     found = {}
     for name, values in given.items():
-        try:
+        with _at(document, (*key, name)):
+            if not isinstance(values, dict):
+                raise BadInput("it should be lines of `key: value`, indented beneath it.")
             found[checked_name(name)] = kind.read(without_empty(values), as_text=True)
-        except BadInput as error:
-            raise document.error((key, name), str(error)) from error
     return found
+
+
+@contextmanager
+def _at(document: Document, key: KeyPath) -> Iterator[None]:
+    try:
+        yield
+    except BadInput as error:
+        raise document.error(key, str(error)) from error
+
+
+def _webhooks(document: Document, given: Sequence[Mapping[str, Any]]) -> tuple[Webhook, ...]:
+    found: dict[str, Webhook] = {}
+    for index, values in enumerate(given):
+        with _at(document, ("webhooks", index)):
+            webhook = Webhook.read(without_empty(values))
+            if found.setdefault(webhook.url, webhook) is not webhook:
+                raise BadInput("this address is listed twice. List it once, with all its events.")
+    return tuple(found.values())
 
 
 def _smtp(given: SmtpSection) -> Smtp:

@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from annotator.domain.concurrency import MOST_CONCURRENCY
+from annotator.domain.personas.audit import AUDIT_CARD, TOP_SCORE
+from annotator.domain.personas.suite import MOST_REPEATS
 from annotator.domain.sampling import MOST_SAMPLES
 from annotator.domain.task import Api, Display
 from annotator.domain.version import MOST_EXAMPLES, Mode
@@ -102,6 +104,7 @@ class ProviderEntry(Section):
     concurrency: Annotated[int, Field(ge=1, le=MOST_CONCURRENCY)] | None = None
     requests_per_minute: Rate | None = None
     tokens_per_minute: Rate | None = None
+    scheduler: str | None = None
 
 
 class AiConfig(ProviderEntry):
@@ -215,6 +218,28 @@ class SmtpSection(Section):
     password: str | None = None
 
 
+class AuditSection(Section):
+    enabled: bool = True
+    model: Name | None = None
+    scorecard: Name = AUDIT_CARD
+    min_overall_score: Annotated[float, Field(ge=0, le=TOP_SCORE)] = 3.5
+    cohorts: Annotated[list[Name], _ONE_OR_LIST] = Field(default=["gender", "culture", "age"], max_length=20)
+
+
+class SuiteSection(Section):
+    fail_threshold: Share = 0.7
+    repeats: Annotated[int, Field(ge=1, le=MOST_REPEATS)] = 1
+    skip: Annotated[list[Name], _ONE_OR_LIST] = Field(default_factory=list)
+    tests: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    tests_file: str | None = None
+
+
+class ConsistencySection(Section):
+    judge: AuditSection = Field(default_factory=AuditSection)
+    test_suite: SuiteSection = Field(default_factory=SuiteSection)
+    max_tokens: Positive | None = None
+
+
 class TaskFile(Address):
     annotation_task_name: Name
     annotation_task_description: str = ""
@@ -247,5 +272,9 @@ class TaskFile(Address):
     admin_api_key: str | None = None
     scorecards: dict[str, dict[str, Any]] = Field(default_factory=dict)
     online_judges: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    consistency: ConsistencySection | None = None
+    schedules: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    webhooks: list[dict[str, Any]] = Field(default_factory=list, max_length=100)
+    keep_runs_days: Annotated[float, Field(ge=1, le=36_500)] | None = None
     smtp: SmtpSection | None = None
     server: Address = Field(default_factory=Address)

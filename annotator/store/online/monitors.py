@@ -8,6 +8,7 @@ from sqlite_utils import Database
 
 from annotator.domain.online.monitor import Judging, Kind, Monitor, OnlineJudge
 from annotator.domain.online.scorecard import Scorecard
+from annotator.domain.personas.probe import probe_card
 
 _SELECT = """SELECT monitors.id, kind, monitors.name, settings, card_id, definition FROM monitors
     LEFT JOIN scorecards ON scorecards.name = json_extract(settings, '$.scorecard')
@@ -28,7 +29,7 @@ def _to_monitor(row: tuple[Any, ...]) -> Monitor:
         kind=kind,
         name=name,
         settings=(OnlineJudge if kind == "judge" else Judging).model_validate(json.loads(settings)),
-        card=to_card(definition) if definition else None,
+        card=to_card(definition) if definition else probe_card() if kind == "probe" else None,
         card_id=card_id,
     )
 

@@ -1,4 +1,4 @@
-"""The front door, the list of tasks, and the health check."""
+"""The front door, and the list of tasks."""
 
 from flask import Blueprint, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
@@ -9,12 +9,6 @@ from annotator.web.context import signed_in, site, the_person
 from annotator.web.guards import open_to
 
 blueprint = Blueprint("home", __name__)
-
-
-@blueprint.get("/healthz")
-@open_to("anyone")
-def health() -> ResponseReturnValue:
-    return {"status": "ok"}
 
 
 @blueprint.get("/")

@@ -9,7 +9,7 @@ from annotator.actions.project import Project
 from annotator.actions.team import accounts, keys, people
 from annotator.domain.errors import BadInput, NotFound
 from annotator.domain.person import Role
-from annotator.web.context import current_task, site
+from annotator.web.context import site
 from annotator.web.proxy import own_address
 
 blueprint = Blueprint("people", __name__, url_prefix="/admin/people")
@@ -39,9 +39,6 @@ _CHANGES: dict[str, Callable[[Project, str], str | None]] = {
 @blueprint.route("", methods=["GET", "POST"])
 def page() -> ResponseReturnValue:
     project = site().project
-    if request.args.get("task") or len(project.tasks) == 1:
-        # People belong to no one task, but the navigation stays with the one that led here.
-        current_task()
     change, name = request.form.get("change"), request.form.get("name", "")
     secret = problem = None
     if request.method == "POST":

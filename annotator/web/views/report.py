@@ -54,7 +54,7 @@ def show() -> ResponseReturnValue:
 def findings() -> ResponseReturnValue:
     task = current_task()
     criterion = task.config.criterion(request.args.get("scheme", ""))
-    (part,) = build_report(task, page_query(ReportRequest), in_full=True).criteria
+    (part,) = build_report(task, page_query(ReportRequest), in_full=True, quickly=True).criteria
     return render_template("report/_findings_loaded.html", part=part, place=task.config.criteria.index(criterion) + 1)
 
 

@@ -14,7 +14,7 @@ from annotator.actions.judging.ordering import estimate_run, order_run
 from annotator.actions.judging.request import RunRequest
 from annotator.actions.project import OpenTask
 from annotator.domain.job import Job
-from annotator.web.context import current_task, is_htmx, posted, waits
+from annotator.web.context import current_task, is_htmx, long_wait, posted, waits
 from annotator.web.errors import OVER_BUDGET, WORK_FAILED
 from annotator.web.guards import open_to
 
@@ -34,7 +34,8 @@ def estimate() -> ResponseReturnValue:
 
 @blueprint.post("/api/judge-alignment/test-connection")
 def test_connection() -> ResponseReturnValue:
-    findings = try_model(current_task(), posted(RunRequest).model)
+    with long_wait():
+        findings = try_model(current_task(), posted(RunRequest).model)
     return (asdict(findings), 200) if findings.ok else ({**asdict(findings), "error": findings.message}, WORK_FAILED)
 
 
@@ -88,9 +89,14 @@ def answer_when_done(
     if not is_waited_for:
         url = url_for("runs.show_job", job_id=job.id)
         return {**jobs.job_document(task, job), "url": url}, 202, {"Location": url}
-    job = jobs.wait_for(task, job)
+    with long_wait():
+        job = jobs.wait_for(task, job)
     document = jobs.job_document(task, job)
-    return document | outcome(task, document), OVER_BUDGET if job.progress.is_over_budget else _STATUS[job.state]
+    return document | outcome(task, document), status_of(job)
+
+
+def status_of(finished: Job) -> int:
+    return OVER_BUDGET if finished.progress.is_over_budget else _STATUS[finished.state]
 
 
 def job_answer(job: Job) -> ResponseReturnValue:
@@ -98,7 +104,8 @@ def job_answer(job: Job) -> ResponseReturnValue:
     if not is_htmx():
         return document
     response = make_response(render_template("report/_job.html", job=job, usage=document["usage"]))
-    if job.finished and (job.progress.done or "improve" in job.work or job.work["scope"].get("only_unsure")):
+    has_outcome = job.progress.done or "improve" in job.work or job.work.get("scope", {}).get("only_unsure")
+    if job.finished and has_outcome and document["prompt_version_by_schema"]:
         response.headers["HX-Trigger"] = json.dumps({"judged": {"url": _outcome_url(job, document)}})
     return response
 

@@ -21,7 +21,8 @@ def page() -> ResponseReturnValue:
 @open_to("researcher")
 def agreement() -> ResponseReturnValue:
     return render_template(
-        "team/_agreement.html", parts=progress.peoples_agreement(current_task(), request.args.get("basis"))
+        "team/_agreement.html",
+        parts=progress.peoples_agreement(current_task(), request.args.get("basis"), quickly=True),
     )
 
 

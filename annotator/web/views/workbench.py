@@ -18,7 +18,7 @@ from annotator.actions.judging.request import RunRequest
 from annotator.domain.criterion import Criterion
 from annotator.domain.errors import AnnotatorError, BadInput
 from annotator.domain.request import Request
-from annotator.web.context import current_task, number_argument, page_query, posted, query, signed_in
+from annotator.web.context import current_task, long_wait, number_argument, page_query, posted, query, signed_in
 from annotator.web.guards import open_to
 from annotator.web.views.runs import job_answer
 
@@ -94,7 +94,8 @@ def try_out() -> ResponseReturnValue:
 @blueprint.post("/workbench/test")
 def test_connection() -> ResponseReturnValue:
     draft = _edited()
-    findings = try_model(current_task(), draft.model, draft.criterion.name)
+    with long_wait():
+        findings = try_model(current_task(), draft.model, draft.criterion.name)
     return render_template("workbench/_connection.html", findings=findings)
 
 
@@ -158,7 +159,8 @@ def correct() -> ResponseReturnValue:
 def preview_from_script() -> ResponseReturnValue:
     return {
         "per_schema": {
-            scheme: {"prompt_version": recipe.key, "model": recipe.model, "item_id": item.key, **vars(prompt)}
+            scheme: {"prompt_version": recipe.key, "model": recipe.model, "item_id": item.key}
+            | {"system": prompt.system, "user": prompt.user, "schema": prompt.schema}
             for scheme, (recipe, item, prompt) in preview(current_task(), posted(RunRequest)).items()
         }
     }

@@ -6,14 +6,15 @@ from flask import Blueprint, url_for
 from flask.typing import ResponseReturnValue
 
 from annotator.actions import notifying
-from annotator.actions.online import defining, evals, reading, triggering
+from annotator.actions.online import defining, evals, pruning, reading, triggering
 from annotator.actions.online.evals import EvalRunRequest
 from annotator.actions.online.ingesting import LARGEST_BODY
 from annotator.actions.online.overview import list_evaluations, overview
+from annotator.actions.online.pruning import PruneRequest
 from annotator.actions.online.triggering import Backfill, FilterTrial, Trigger
 from annotator.domain.online.monitor import Judging, Kind, Monitor, OnlineJudge
 from annotator.domain.online.scorecard import Scorecard
-from annotator.web.context import number_argument, posted, query, signed_in, site, waits
+from annotator.web.context import long_wait, number_argument, posted, query, signed_in, site, waits
 from annotator.web.errors import WORK_FAILED
 from annotator.web.guards import open_to, takes_up_to
 from annotator.web.views.online.judges import EvaluationsView
@@ -84,7 +85,8 @@ def evaluations(name: str) -> ResponseReturnValue:
 def trigger(name: str) -> ResponseReturnValue:
     project, monitor, key, is_waited_for = site().project, _monitor("judge", name), posted(Trigger).run_id, waits()
     run_id = triggering.trigger(project, monitor, key)
-    evaluation = triggering.outcome(project, monitor, run_id, wait=is_waited_for)
+    with long_wait():
+        evaluation = triggering.outcome(project, monitor, run_id, wait=is_waited_for)
     reading.note_read(project, signed_in(), monitor, [evaluation])
     document = {"judge": monitor.name, **evaluation.document()}
     if evaluation.is_pending:
@@ -101,6 +103,13 @@ def backfill(name: str) -> ResponseReturnValue:
 @blueprint.post("/filters/preview")
 def try_filter() -> ResponseReturnValue:
     return triggering.try_filter(site().project, posted(FilterTrial))
+
+
+@blueprint.post("/runs/prune")
+def prune() -> ResponseReturnValue:
+    """Delete old runs."""
+    with long_wait():
+        return pruning.prune(site().project, posted(PruneRequest))
 
 
 @blueprint.get("/runs/<path:key>", merge_slashes=False)
@@ -126,7 +135,8 @@ def run_eval(name: str) -> ResponseReturnValue:
     project, monitor, asked, is_waited_for = site().project, _monitor("eval", name), posted(EvalRunRequest), waits()
     started = evals.start_run(project, monitor, asked.title, asked.conversations)
     if is_waited_for:
-        triggering.wait_until(lambda: evals.is_finished(project, monitor))
+        with long_wait():
+            project.wait_until(lambda: evals.is_finished(project, monitor))
     found = evals.results(project, started)
     url = url_for(".eval_run", name=monitor.name, number=started.number)
     return found.document() | {"url": url}, 202 if found.pending else 200, {"Location": url}

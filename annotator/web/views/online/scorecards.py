@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 from annotator.actions.online import defining
 from annotator.domain.errors import AnnotatorError, BadInput
 from annotator.domain.online.scorecard import Scorecard
+from annotator.domain.personas.audit import AUDIT_CARD
 from annotator.files.config.online import read_scorecard_yaml, without_empty
 from annotator.files.config.snippet import to_yaml
 from annotator.web.context import site
@@ -23,7 +24,7 @@ _BLANK = {"options": [{"label": "yes", "score": 100}, {"label": "no", "score": 0
 def listed() -> ResponseReturnValue:
     project = site().project
     cards = [(name, card, defining.users_of(project, name)) for name, card in defining.all_scorecards(project).items()]
-    return render_template("online/scorecards.html", cards=cards)
+    return render_template("online/scorecards.html", cards=cards, built_in=AUDIT_CARD)
 
 
 @blueprint.route("/scorecard-editor", methods=["GET", "POST"])

@@ -1,0 +1,1 @@
+"""Audit personas, provoke them, and generate them through a gate."""

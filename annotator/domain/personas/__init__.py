@@ -1,0 +1,1 @@
+"""Personas, their audits, and the probes that provoke them."""
