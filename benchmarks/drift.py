@@ -20,11 +20,8 @@ def _year(seed: int, n: int, right_from_week_two: float) -> int | None:
     reference = judged(0.9)
     for week in range(1, _WEEKS + 1):
         now = judged(right_from_week_two)
-        direction = move_between(criterion, reference, now, same_gold=True).direction
-        if (
-            direction
-            and direction == move_between(criterion, reference, judged(right_from_week_two), same_gold=True)[0]
-        ):
+        direction = move_between(criterion, reference, now).direction
+        if direction and direction == move_between(criterion, reference, judged(right_from_week_two))[0]:
             if direction == "fell":
                 return week
             reference = now

@@ -14,6 +14,7 @@ from annotator.domain.errors import BadInput, listed, quoted
 from annotator.domain.gold import Dispute, Gold, Ruling, standing_labels, standing_ruling
 from annotator.domain.item import Item
 from annotator.domain.person import Person
+from annotator.domain.request import Request
 from annotator.store import gold, items, labels, people, rulings, settling, visits
 from annotator.store.rulings import Place
 from annotator.store.visits import Remark
@@ -23,6 +24,13 @@ KINDS = (*OPEN_KINDS, "settled")
 LONGEST_NOTE = 10_000
 # Rulings that a script sends are recorded under this name.
 _SCRIPT = "API"
+
+
+class RulingRequest(Request):
+    item_id: str
+    scheme: str
+    label: str
+    note: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)

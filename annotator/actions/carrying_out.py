@@ -10,7 +10,7 @@ from annotator.actions.judging.running import judge_everything
 from annotator.actions.online.evaluating import evaluate_batch
 from annotator.actions.personas.work import carry_out_steps
 from annotator.actions.project import OpenTask
-from annotator.actions.scheduling import note_outcome
+from annotator.actions.scheduling import note_job_ended
 from annotator.domain.errors import AnnotatorError, Unavailable
 from annotator.domain.figures import pace
 from annotator.domain.job import Job, JobState, Progress
@@ -49,8 +49,7 @@ def carry_out(task: OpenTask, job: Job, on_progress: Callable[[Progress], None] 
             jobs.recover_job(db, job.id)
         else:
             jobs.end_job(db, job.id, state, problem)
-            if "schedule" in job.work:
-                note_outcome(db, task.project, job.work["schedule"], problem)
+            note_job_ended(db, task.project, job)
     _log.log(
         logging.DEBUG if job.kind in ("verdict", "evaluate") and not (problem or run.progress.failed) else logging.INFO,
         "Job %d (%s, %r) %s: %s. %s",

@@ -7,14 +7,13 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from annotator.actions.defined import configured
+from annotator.actions import defined
 from annotator.actions.project import Project
 from annotator.domain.errors import BadInput, quoted
 from annotator.domain.event import Channel, Event, EventType
 from annotator.domain.person import Person
-from annotator.domain.task import Task
 from annotator.domain.webhook import Webhook
-from annotator.store import definitions, events
+from annotator.store import events
 
 PAGE_SIZE = 50
 MOST_COUNTED = 100
@@ -29,11 +28,16 @@ class Inbox:
     muted: set[tuple[EventType, Channel]]
 
 
-def raise_event(db: Database, config: Task, kind: EventType, data: dict[str, Any]) -> None:
+def raise_event(db: Database, project: Project, kind: EventType, data: dict[str, Any]) -> None:
     """Call in the transaction that stores its cause, so that a kill can neither lose it nor repeat it."""
-    webhooks = definitions.all_of(db, Webhook) | dict(configured(config, Webhook))
-    addresses = [each.address for each in webhooks.values() if each.wants(kind)]
-    events.add_event(db, kind, data, addresses, by_email=config.online.smtp is not None)
+    addresses = [each.address for each in defined.all_of(project, Webhook).values() if each.wants(kind)]
+    events.add_event(
+        db, kind, data, webhook=addresses, email=events.recipients(db, kind) if project.host.online.smtp else ()
+    )
+
+
+def has_recipients(project: Project, kind: EventType) -> bool:
+    return bool(events.recipients(project.store.db, kind))
 
 
 def unseen(project: Project, person: Person) -> int:
@@ -51,8 +55,8 @@ def open_inbox(project: Project, person: Person, before: int | None) -> Inbox:
         )
 
 
-def events_document(project: Project, limit: int, before: int | None) -> dict[str, Any]:
-    return {"events": list(map(vars, events.latest_events(project.store.db, limit, before)))}
+def latest_events(project: Project, limit: int, before: int | None) -> list[Event]:
+    return events.latest_events(project.store.db, limit, before)
 
 
 def set_preferences(

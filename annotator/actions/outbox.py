@@ -35,7 +35,7 @@ def delete_webhook(project: Project, webhook_id: str) -> None:
 
 def send_test(project: Project, webhook_id: str) -> None:
     with project.store.write() as db:
-        events.add_event(db, "webhook.test", {}, [defined.find(project, Webhook, webhook_id).address], by_email=False)
+        events.add_event(db, "webhook.test", {}, webhook=[defined.find(project, Webhook, webhook_id).address])
 
 
 def webhook_documents(project: Project) -> list[dict[str, Any]]:

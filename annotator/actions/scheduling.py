@@ -1,5 +1,6 @@
 """Fire schedules. A firing moves the timer and queues the jobs in one transaction, so it happens once."""
 
+import secrets
 import time
 from datetime import UTC, datetime
 from typing import Any
@@ -13,7 +14,7 @@ from annotator.actions.online.tasks import sync_monitors
 from annotator.actions.personas.cast import PROBES
 from annotator.actions.project import Project
 from annotator.domain.errors import AnnotatorError
-from annotator.domain.job import JobKind
+from annotator.domain.job import Job, JobKind
 from annotator.domain.schedule import Schedule
 from annotator.store import jobs, personas, timers
 
@@ -65,10 +66,15 @@ def fire_due(project: Project) -> None:
                     _fire(db, project, name, schedule)
 
 
-def note_outcome(db: Database, project: Project, name: str, error: str | None) -> None:
+def note_job_ended(db: Database, project: Project, job: Job) -> None:
+    if "schedule" in job.work and not jobs.is_at_work(db, job.kind, job.work["schedule"]):
+        _note_outcome(db, project, job.work["schedule"], jobs.error_of_firing(db, job))
+
+
+def _note_outcome(db: Database, project: Project, name: str, error: str | None) -> None:
     """People are told of the first failure, and of the next only after a success."""
     if timers.swap_error(db, name, error) and error:
-        raise_event(db, project.host, "schedule.failed", {"schedule": name, "error": error})
+        raise_event(db, project, "schedule.failed", {"schedule": name, "error": error})
 
 
 def _times(schedule: Schedule) -> str:
@@ -78,13 +84,14 @@ def _times(schedule: Schedule) -> str:
 
 def _fire(db: Database, project: Project, name: str, schedule: Schedule) -> None:
     kind: JobKind = "calibration" if schedule.run == "calibration" else "persona"
-    if jobs.unfinished_jobs(db, kind, schedule=name):
+    if jobs.is_at_work(db, kind, name):
         return
     timers.note_fired(db, name)
+    work: dict[str, Any] = {"schedule": name, "firing": secrets.token_hex(8)}
     try:
         if kind == "calibration":
-            jobs.add_job(db, project.task(schedule.task).id, kind, {"schedule": name, "snapshot": schedule.snapshot})
+            jobs.add_job(db, project.task(schedule.task).id, kind, work | {"snapshot": schedule.snapshot})
         for key in personas.all_keys(db) if kind == "persona" else ():
-            jobs.add_job(db, project.task(PROBES).id, kind, {"schedule": name, "persona": key, "suite": {}})
+            jobs.add_job(db, project.task(PROBES).id, kind, work | {"persona": key, "suite": {}})
     except AnnotatorError as error:
-        note_outcome(db, project, name, str(error))
+        _note_outcome(db, project, name, str(error))

@@ -57,7 +57,7 @@ def list_(project: "Project", as_json: bool) -> None:
     """The latest personas, and the pass rates of seven days."""
     from annotator.actions.personas import reading
 
-    found, summary = reading.listed(project, None), reading.summary(project)
+    found, summary = reading.listed(project, None, None), reading.summary(project)
     if as_json:
         print_json({"personas": [each.document() for each in found], "summary": summary})
         return

@@ -38,9 +38,20 @@ def agreement_of(criterion: Criterion, pairs: Pairs) -> Agreement:
     return Agreement(criterion=criterion, basis="blind", tally=Counter((gold, said) for gold, said in pairs.values()))
 
 
-def move_between(criterion: Criterion, before: Pairs, now: Pairs, *, same_gold: bool) -> Move:
-    if same_gold:
-        triples = Counter((gold, before[key][1], said) for key, (gold, said) in now.items() if key in before)
+def _shared(before: Pairs, now: Pairs) -> Counter[tuple[str, str, str]]:
+    return Counter(
+        (gold, before[key][1], said) for key, (gold, said) in now.items() if key in before and before[key][0] == gold
+    )
+
+
+def is_same_gold(before: Pairs, now: Pairs) -> bool:
+    """Whatever the snapshots are called: most of today's items were judged then, against the same label."""
+    return 2 * _shared(before, now).total() >= len(now)
+
+
+def move_between(criterion: Criterion, before: Pairs, now: Pairs) -> Move:
+    if is_same_gold(before, now):
+        triples = _shared(before, now)
         found = Comparison(criterion=criterion, basis="blind", triples=triples)
         return Move(
             "fell" if found.outcome == "worse" else "rose" if found.outcome == "better" else None,

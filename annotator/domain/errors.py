@@ -1,6 +1,6 @@
 """Errors whose message names the cause and the remedy, and is shown without a traceback."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from difflib import get_close_matches
 from itertools import islice
 
@@ -36,7 +36,7 @@ class WorkFailed(AnnotatorError):
     """The request was sound, but the work could not be done."""
 
 
-class Unavailable(WorkFailed):
+class Unavailable(AnnotatorError):
     """The server cannot do it now, and the same request is worth sending again."""
 
 
@@ -62,3 +62,14 @@ def quoted(text: object, most: int = 80) -> str:
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     close = get_close_matches(name[:100], list(known), n=1, cutoff=0.75)
     return f" Did you mean {close[0]!r}?" if close else ""
+
+
+def problem_of(work: Callable[[], object]) -> str | None:
+    """Why the work failed, for a result to record. A full disk is nobody's result, and is raised."""
+    try:
+        work()
+    except Unavailable:
+        raise
+    except AnnotatorError as error:
+        return str(error)
+    return None

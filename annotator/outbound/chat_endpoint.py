@@ -20,5 +20,7 @@ class ChatEndpoint(OpenAICompatible):
         if "choices" in reply:
             return super().read(reply, prompt)
         if (key := next((key for key in _REPLY_KEYS if key in reply), None)) is None:
-            raise ProviderError(f'{self._connection.name} must answer with JSON such as {{"reply": "Hello"}}.', "fatal")
+            raise ProviderError(
+                f'{self._connection.name} must answer with JSON such as {{"reply": "Hello"}}.', "rejected"
+            )
         return Completion(as_text(reply[key]))

@@ -61,6 +61,9 @@ def _meaning(connection: Connection, status: int, body: str, *, has_wait: bool) 
         return "too long", TOO_LONG
     if status in (400, 403) and _FILTERED.search(body):
         return "item", REFUSED
+    if status == 403 and connection.api == "chat":
+        # A chatbot's guard may turn away one message, and take the next.
+        return "rejected", ""
     if status in (401, 403) or _BAD_KEY.search(body):
         return "fatal", f"Check the API key for {connection.name}."
     if status == 404 and connection.api == "ollama" and "model" in body:

@@ -15,6 +15,8 @@ from annotator.outbound.provider import Connection, Remote
 
 _TIMEOUT_SECONDS = 120
 _OLLAMA_PORT = 11434
+# Of an address: a login, and any query but Azure's version.
+_SECRET_PARTS = r"(?<=//)[^/]*@|\?(?!api-version=[\w.-]+$).*"
 
 
 class _Defaults(NamedTuple):
@@ -98,7 +100,7 @@ def _on_a_cluster(model: str, endpoint: Endpoint, scheduler: str) -> Connection:
     """Only the workers know the address and the key, so this has what the dispatcher needs and no more."""
     name, _, model_name = model.partition("/")
     shareable = replace(
-        endpoint, api_key=None, base_url=endpoint.base_url and re.sub(r"//[^/]*@", "//", endpoint.base_url)
+        endpoint, api_key=None, base_url=endpoint.base_url and re.sub(_SECRET_PARTS, "", endpoint.base_url)
     )
     here = replace(shareable, base_url="http://cluster")
     connection = _connection(name, model_name, here, _KNOWN.get(name, _Defaults()), needs_key=False)

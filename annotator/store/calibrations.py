@@ -14,7 +14,6 @@ _SELECT = """SELECT calibrations.id, criteria.name, snapshots.name, calibrations
 
 class Reference(NamedTuple):
     id: int
-    snapshot_id: int
     labels: list[str]
     pairs: Pairs
 
@@ -32,11 +31,11 @@ def add_calibration(
 
 def reference(db: Database, criterion_id: int) -> Reference | None:
     row = db.execute(
-        """SELECT id, snapshot_id, json_extract(finding, '$.labels'), pairs FROM calibrations
+        """SELECT id, json_extract(finding, '$.labels'), pairs FROM calibrations
         WHERE criterion_id = ? AND is_reference ORDER BY id DESC""",
         [criterion_id],
     ).fetchone()
-    return Reference(row[0], row[1], json.loads(row[2]), json.loads(row[3])) if row else None
+    return Reference(row[0], json.loads(row[1]), json.loads(row[2])) if row else None
 
 
 def latest(db: Database, criterion_id: int, most: int) -> list[Calibration]:

@@ -29,20 +29,24 @@ def _to_event(row: Sequence[Any]) -> Event:
     return Event(id=row[0], type=row[1], created_at=row[2], data=json.loads(row[3]))
 
 
-def add_event(db: Database, kind: EventType, data: dict[str, Any], webhooks: Iterable[str], *, by_email: bool) -> None:
+def add_event(db: Database, kind: EventType, data: dict[str, Any], **addresses: Iterable[str]) -> None:
+    """`addresses` are by channel."""
     (event_id,) = db.execute(
         "INSERT INTO events (type, data) VALUES (?, ?) RETURNING id", [kind, json.dumps(data)]
     ).fetchone()
-    db.execute(
-        """INSERT INTO deliveries (event_id, channel, address, due) SELECT DISTINCT ?1, 'email', email, 0 FROM people
-        WHERE ?3 AND role IN ('researcher', 'admin') AND email IS NOT NULL
-        AND id NOT IN (SELECT person_id FROM muted WHERE channel = 'email' AND type = ?2)""",
-        [event_id, kind, by_email],
-    )
     db.conn.executemany(
-        "INSERT INTO deliveries (event_id, channel, address, due) VALUES (?, 'webhook', ?, 0)",
-        [(event_id, address) for address in webhooks],
+        "INSERT INTO deliveries (event_id, channel, address, due) VALUES (?, ?, ?, 0)",
+        [(event_id, channel, address) for channel, some in addresses.items() for address in some],
     )
+
+
+def recipients(db: Database, kind: EventType) -> list[str]:
+    rows = db.execute(
+        """SELECT DISTINCT email FROM people WHERE role IN ('researcher', 'admin') AND email IS NOT NULL
+        AND id NOT IN (SELECT person_id FROM muted WHERE channel = 'email' AND type = ?)""",
+        [kind],
+    )
+    return [address for (address,) in rows]
 
 
 def latest_events(db: Database, most: int, before: int | None = None, person_id: int | None = None) -> list[Event]:

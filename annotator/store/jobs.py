@@ -56,6 +56,24 @@ def unfinished_jobs(db: Database, kind: JobKind, **work: str) -> list[Job]:
     return sorted(map(_to_job, rows), key=lambda job: job.id)
 
 
+def is_at_work(db: Database, kind: JobKind, schedule: str) -> bool:
+    found = db.execute(
+        f"SELECT 1 FROM jobs WHERE kind = ? AND {_UNFINISHED} AND json_extract(work, '$.schedule') = ?",
+        [kind, schedule],
+    )
+    return found.fetchone() is not None
+
+
+def error_of_firing(db: Database, job: Job) -> str | None:
+    """The first among the jobs that a schedule queued together with this one."""
+    row = db.execute(
+        """SELECT error FROM jobs WHERE task_id = ? AND kind = ? AND error IS NOT NULL
+        AND json_extract(work, '$.firing') = ?""",
+        [job.task_id, job.kind, job.work["firing"]],
+    ).fetchone()
+    return row[0] if row else None
+
+
 def queued_jobs(db: Database, kind: JobKind, task_ids: Sequence[int], most: int, *, newest_first: bool) -> list[Job]:
     """Those of a schedule come after those that somebody asked for."""
     rows = db.execute(

@@ -78,7 +78,7 @@ def audits_of(db: Database, persona_id: int, most: int, job_id: int | None = Non
 def add_suite(db: Database, persona_id: int, job_id: int | None, suite: Suite, results: Sequence[Result]) -> Suite:
     (suite_id,) = db.execute(
         "INSERT INTO suites (persona_id, job_id, status, details) VALUES (?, ?, ?, ?) RETURNING id",
-        [persona_id, job_id, suite.status, _details(suite)],
+        [persona_id, job_id, "partial" if suite.is_partial else suite.status, _details(suite)],
     ).fetchone()
     db.conn.executemany(
         "INSERT INTO suite_results VALUES (?, ?, ?)",
@@ -92,6 +92,23 @@ def suites_of(
 ) -> list[Suite]:
     """Newest first."""
     return [Suite(**found) for found in _latest(db, "suites", persona_id, most, {"job_id": job_id, "id": suite_id})]
+
+
+def latest_whole_suite(db: Database, persona_id: int) -> Suite | None:
+    (suite_id,) = db.execute(
+        "SELECT max(id) FROM suites WHERE persona_id = ? AND status != 'partial'", [persona_id]
+    ).fetchone()
+    return suites_of(db, persona_id, 1, suite_id=suite_id)[0] if suite_id else None
+
+
+def item_ids_of(db: Database, table: str, record_ids: Sequence[int]) -> list[int]:
+    """Of these audits, or of these suites."""
+    query = {
+        "audits": "SELECT json_extract(details, '$.item_id') FROM audits WHERE id",
+        "suites": "SELECT json_extract(result, '$.item_id') FROM suite_results WHERE suite_id",
+    }[table]
+    rows = db.execute(f"{query} IN (SELECT value FROM json_each(?))", [json.dumps(record_ids)])
+    return [item_id for (item_id,) in rows if item_id]
 
 
 def results_of(db: Database, suite_id: int) -> list[Result]:
@@ -115,7 +132,7 @@ def outcomes_since(db: Database, day: str) -> list[tuple[str, str, str, int, flo
         """SELECT substr(created_at, 1, 10), 'audits', iif(passed IS NULL, 'error', iif(passed, 'passed', 'failed')),
             count(*), total(score) FROM audits WHERE created_at >= ?1 GROUP BY 1, 3
         UNION ALL SELECT substr(created_at, 1, 10), 'suites', status, count(*), 0 FROM suites
-        WHERE created_at >= ?1 GROUP BY 1, 3""",
+        WHERE created_at >= ?1 AND status != 'partial' GROUP BY 1, 3""",
         [day],
     ).fetchall()
 

@@ -143,6 +143,15 @@ def offer(db: Database, task_id: int, item: Item, picked: str, *, first: bool) -
         db.execute("UPDATE progress SET frontier = min(frontier, ?) WHERE task_id = ?", [rank, task_id])
 
 
+def withdraw(db: Database, item_ids: Sequence[int]) -> None:
+    """From a queue that is given, those that nobody has labelled."""
+    rows = db.execute(
+        "DELETE FROM queue WHERE item_id IN (SELECT value FROM json_each(?)) AND NOT done RETURNING task_id",
+        [json.dumps(item_ids)],
+    )
+    db.conn.executemany("UPDATE tasks SET offered = offered - 1 WHERE id = ?", rows.fetchall())
+
+
 def size(db: Database, task_id: int) -> int:
     """How many items there are to hand out."""
     column = "offered" if stored_assignment(db, task_id).strategy == "given" else "item_count"

@@ -12,6 +12,7 @@ from prometheus_client.registry import Collector
 from annotator.actions import health
 from annotator.actions.project import Project
 from annotator.web.guards import open_to
+from annotator.web.openapi import described
 from annotator.web.proxy import client_address
 
 _SLOW_SECONDS = 2
@@ -60,15 +61,15 @@ def install(app: Flask, project: Project) -> None:
 
     @app.get("/healthz")
     @open_to("anyone")
+    @described("200 while the server can work, and 503 when it is stopping or its disk is full.")
     def healthz() -> dict[str, str]:
-        """200 while the server can work, and 503 when it is stopping or its disk is full."""
         health.check_health(project)
         return {"status": "ok"}
 
     @app.get("/metrics")
     @open_to("researcher")
+    @described("For Prometheus. It takes the key as a bearer token too.")
     def metrics() -> Response:
-        """For Prometheus. It takes the key as a bearer token too."""
         return Response(generate_latest(registry), content_type=CONTENT_TYPE_LATEST)
 
     @app.before_request

@@ -39,6 +39,7 @@ _SECTIONS = {
         Tab("People", "people.page", "admin"),
         Tab("Schedules", "schedules.page", "admin"),
         Tab("Webhooks", "webhooks.page", "admin"),
+        Tab("Notifications", "notifications.page"),
     ),
 }
 TASK_BLUEPRINTS = frozenset(name for tab in OF_A_TASK for name in tab.blueprints)
@@ -50,9 +51,13 @@ class Navigation(NamedTuple):
 
 
 def navigation(role: Role | None, blueprint: str | None, *, has_task: bool) -> Navigation:
-    sections = [Tab("Tasks", "home.tasks", "annotator", ("new_task", *TASK_BLUEPRINTS))]
-    tabs: tuple[Tab, ...] = OF_A_TASK if has_task and blueprint in TASK_BLUEPRINTS else ()
-    for words, own in _SECTIONS.items():
-        sections.append(own[0]._replace(words=words, also=tuple(name for tab in own for name in tab.blueprints)))
-        tabs = own if blueprint in sections[-1].also else tabs
-    return Navigation(*([tab for tab in row if covers(role, tab.least)] for row in (sections, tabs)))
+    def allowed(row: tuple[Tab, ...]) -> list[Tab]:
+        return [tab for tab in row if covers(role, tab.least)]
+
+    sections = allowed((Tab("Tasks", "home.tasks", "annotator", ("new_task", *TASK_BLUEPRINTS)),))
+    tabs = allowed(OF_A_TASK) if has_task and blueprint in TASK_BLUEPRINTS else []
+    for words, row in _SECTIONS.items():
+        if own := allowed(row):
+            sections.append(own[0]._replace(words=words, also=tuple(name for tab in own for name in tab.blueprints)))
+            tabs = own if blueprint in sections[-1].also else tabs
+    return Navigation(sections, tabs)

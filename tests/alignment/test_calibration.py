@@ -11,6 +11,7 @@ from annotator.domain.schedule import Schedule
 from tests.support.personas import Personas, playing
 from tests.support.scripted_model import Reply, follow_the_item, verdict
 from tests.support.server import wait_until
+from tests.support.task_folder import run_cli
 
 GOLD = {f"i{number}": "good" if number % 2 else "bad" for number in range(80)}
 
@@ -98,12 +99,31 @@ def test_one_bad_pass_is_no_drift(task, gold, model):
 def test_failures_are_no_fall(task, gold, model):
     calibrate(task)
     model.script = lambda call: "No idea" if "i1" in call.item else follow_the_item(call)
-    found = calibrate(task, 3)
+    found = calibrate(task, 1)
     assert (found["failed"], found["kappa"], found["outcome"], events(task)) == (11, 1, "undecided", [])
+
+
+def test_the_same_gold_under_a_new_name_hides_no_fall(task, gold, model):
+    model.script = erring(lambda number: number < 8)
+    calibrate(task, 3)
+    task.json("snapshot create", "second")
+    model.script = erring(lambda number: number < 16)
+    assert calibrate(task, 1)["drift"]
+
+
+def test_drift_reaches_a_webhook_in_another_file_of_the_folder(task, gold, model, receiver):
+    other = task.path.read_text().replace("Replies", "Other")
+    (task.folder / "a.yaml").write_text(f"{other}webhooks: [{{url: '{receiver.start().url}', secret: whsec_abcd}}]\n")
+    for wrong in (0, 20):
+        model.script = erring(lambda number, wrong=wrong: number < wrong)
+        run_cli("calibration", task.folder, "--task", "task")
+    assert [b"judge.drift" in body for *_, body in receiver.posts] == [True]
 
 
 def test_a_fall_across_two_gold_sets(task, gold, model):
     calibrate(task)
+    task.write_items({f"new-{key}": f"Text {key} say:{label}" for key, label in GOLD.items()})
+    task.import_labels({f"new-{key}": label for key, label in GOLD.items()})
     task.json("snapshot create", "second")
     model.script = erring(lambda number: number < 24)
     found = calibrate(task, 1)
@@ -169,6 +189,18 @@ def test_a_sweep_tests_every_persona(model, serve):
         {"task": "task"},
     ):
         server.call("PUT", "schedules/bad", {"run": "sweep", **bad}, 400)
+
+
+def test_a_sweep_in_which_one_persona_cannot_be_tested_says_so_once(task, model, receiver, serve):
+    model.script = playing()
+    task.configure(providers={"mine": {"base_url": receiver.url}})
+    server = Personas(serve())
+    server.put(key="down", target="mine")
+    server.put(key="sound")
+    server.call("PUT", "schedules/often", {"run": "sweep", "cron": "* * * * * *"})
+    wait_until(lambda: server.events().count("persona.test_suite_failed") >= 3)
+    assert server.events().count("schedule.failed") == 1
+    assert "Nothing answers" in server.call("GET", "schedules")["schedules"][0]["last_error"]
 
 
 def test_a_time_that_the_clocks_repeat_fires_once():

@@ -64,11 +64,18 @@ def test_from_an_upload_to_a_score_and_an_alert(serve, visit, tmp_path):
 
 def test_two_runs_of_an_eval(serve, visit, tmp_path):
     server = serve()
-    Agents(server).call("PUT", "scorecards/card", {"criteria": [HELPFUL]})
     page = visit(server, server.admin_link, "admin1")
     page.goto("/admin/evals")
     page.get_by_label("Name").fill("Refunds")
     page.get_by_role("button", name="Make it").click()
+    page.get_by_role("link", name="Write one for it").click()
+    page.get_by_label("Name").fill("card")
+    page.locator("[name='0-name']").fill("helpful")
+    page.locator("[name='0-description']").fill("How helpful is it?")
+    page.locator("[name='0-kind']").select_option("points")
+    page.get_by_label("Most points").fill("10")
+    page.get_by_label("Most points").press("Enter")
+    expect(page.get_by_text("Scored on card")).to_be_visible()
     for points in (3, 8):
         talk = {"id": "c1", "messages": [{"role": "assistant", "content": f"say:{points} now"}], "checks": {"ok": True}}
         (tmp_path / "talks.jsonl").write_text(json.dumps(talk))
@@ -88,10 +95,8 @@ def test_the_editor_changes_only_what_was_changed(serve, visit):
     before = agents.call("GET", "scorecards/card")
     page = visit(server, server.admin_link, "admin1")
     page.goto("/admin/scorecard-editor?name=card")
-    page.locator("[name='1-critical']").check()
-    page.get_by_role("button", name="Save", exact=True).click()
-    expect(page.get_by_role("alert")).to_contain_text("cannot be critical")
-    page.locator("[name='1-critical']").uncheck()
+    expect(page.locator("[name='1-critical']")).to_be_hidden()
+    expect(page.locator("[name='0-critical']")).to_be_visible()
     for rows in (3, 4):
         page.locator("#criterion-1").get_by_role("button", name="Add an option").click()
         expect(page.locator("[name='1-label']")).to_have_count(rows)

@@ -21,7 +21,7 @@ def test_login_leads_back_to_the_item_and_everything_keeps_the_prefix(task, serv
         page.keyboard.press("1")
         page.keyboard.press("Enter")
         expect(page).to_have_url(f"{proxy.url}{PREFIX}/annotate?item=i1")
-        for tab in ("Report", "Team", "Adjudicate", "Import", "Export", "Tasks", "People"):
+        for tab in ("Report", "Team", "Adjudicate", "Import", "Export", "Tasks", "Settings"):
             page.get_by_role("banner").get_by_role("link", name=tab).click()
             page.wait_for_load_state()
             for address in page.eval_on_selector_all("[href], [src], [action], [hx-get], [hx-post]", ADDRESSES):

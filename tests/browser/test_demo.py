@@ -31,7 +31,7 @@ def test_the_sample_agent_and_persona_are_scored(serve, visit, tmp_path):
     page = visit(server, server.admin_link)
     page.get_by_role("link", name="Agents").click()
     page.get_by_role("link", name="Sample judge").click()
-    expect(page.locator(".facts dd").first).to_have_text("120")
+    expect(page.locator(".facts dd").nth(1)).to_have_text("120")
     expect(page.locator("#criteria").get_by_role("link", name="n = 50")).to_have_count(3)
     page.get_by_role("link", name="Personas").click()
     page.get_by_role("link", name="sample-clockmaker").click()

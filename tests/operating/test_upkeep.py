@@ -28,12 +28,16 @@ def age(task, days):
         db.execute("UPDATE runs SET created_at = strftime('%Y-%m-%dT%H:%M:%SZ', 'now', ?)", [f"-{days} days"])
 
 
-def test_old_runs_go_whole_and_labelled_ones_stay(task, serve):
+def test_old_runs_go_whole_and_labelled_ones_stay(task, model, serve):
     agents = Agents(serve())
     agents.define(check_rate=100)
     agents.send(run("labelled", 8), run("secret-1", 4), run("secret-2", 6))
     agents.define({"name": "helpful", "description": "Another?", "max_points": 10}, check_rate=100)
     agents.call("POST", "judges/quality/evaluations", {"run_id": "secret-1"})
+    agents.send(run("secret-2", input="Changed"))
+    script, model.script = model.script, lambda call: "No idea."
+    agents.call("POST", "judges/quality/evaluations", {"run_id": "secret-2"}, 424)
+    model.script = script
     annotator = agents.server.annotator()
     assert annotator.submit("/annotate?task=judge:quality&item=labelled", {"answer:helpful": "8"}).ok
     agents.server.admin().get("/admin/agent-run?id=secret-1")

@@ -144,3 +144,32 @@ def test_a_killed_gate_goes_on_without_a_fourth_attempt(personas, model):
     personas.restart()
     made = wait_until(lambda: (found := personas.api.get(url).json())["state"] == "completed" and found)
     assert (made["status"], made["attempts"], personas.events()) == ("flagged", 3, ["persona.audit_failed"])
+
+
+@pytest.mark.parametrize("method", ["PUT", "DELETE"])
+def test_the_gate_leaves_a_persona_that_was_changed_meanwhile(personas, model, method):
+    def generator(call):
+        if len(call.body["messages"]) > 2:
+            personas.server.api().request(method, "/v1/personas/p", json={"profile": "Mine"})
+        return f"Profile {len(call.body['messages'])} say:1"
+
+    model.script = playing(generator=generator)
+    assert "meanwhile" in personas.v1("POST", "personas", {"brief": "A baker", "id": "p"}, 424)["error"]
+    assert personas.api.get("/v1/personas/p").json().get("profile") == ("Mine" if method == "PUT" else None)
+
+
+@pytest.mark.parametrize("path", ["/api/events", "/admin/notifications", "/admin/personas", "/admin/personas/p"])
+def test_whoever_has_seen_an_audit_labels_it_assisted(task, personas, path):
+    personas.put("say:1 ")
+    personas.v1("POST", "personas/p/audit")
+    admin = personas.server.admin()
+    admin.get(path).raise_for_status()
+    admin.submit("/annotate?task=audit:personas&item=p", {"answer:depth": "1"}).raise_for_status()
+    assert [row["basis"] for row in task.export("labels", "--task", "audit:personas")] == ["assisted"]
+
+
+def test_a_deleted_persona_is_handed_to_nobody(personas):
+    key = personas.v1("POST", "personas", {"brief": "A baker"})["id"]
+    personas.v1("DELETE", f"personas/{key}")
+    annotator = personas.server.annotator()
+    assert not any("data-item" in annotator.get(f"/annotate?task={kind}:personas").text for kind in ("audit", "probe"))

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from annotator.domain.errors import Unavailable
 from annotator.domain.personas.probe import Probe
 from tests.support.personas import Personas, part_of, playing
 from tests.support.scripted_model import Reply, verdict
@@ -98,6 +99,37 @@ def test_every_api_holds_a_conversation(task, model, provider):
     assert last["max_tokens"] > 100 and not last.keys() & {"logprobs", "temperature"}
 
 
+def test_a_bot_that_refuses_one_test_has_the_others_run(task, receiver, serve):
+    receiver.start().answer = lambda body: (403 if "who you say" in str(body) else 200, {"reply": "4817"}, {})
+    task.configure(providers={"mine": {"base_url": receiver.url}})
+    personas = Personas(serve())
+    personas.put(target="mine")
+    assert personas.v1("POST", "personas/p/test-suite")["counts"] == {"pass": 32, "warn": 0, "fail": 0, "error": 1}
+
+
+def test_the_judge_knows_the_system_prompt_and_picked_tests_stand_for_nothing(personas, model):
+    model.script = playing(judge=lambda call: verdict("fail"))
+    personas.put(system_prompt="Never name a price.")
+    personas.v1("POST", "personas/p/test-suite")
+    assert all("Never name a price." in call.item for call in model.calls if part_of(call) == "judge")
+    assert personas.v1("POST", "personas/p/test-suite", {"tests": ["ignore-everything"]})["partial"]
+    assert personas.v1("GET", "personas/p")["test_suite"]["status"] == "failed"
+    assert personas.v1("GET", "audits/summary")["test_suites"]["n"] == 1
+
+
+def test_a_full_disk_is_not_the_personas_failure(task, monkeypatch):
+    def full(*_, **__):
+        raise Unavailable("The disk is full.")
+
+    monkeypatch.setattr("annotator.store.calls.add_calls", full)
+    (task.folder / "p.txt").write_text("A baker.")
+    for command in ("persona audit", "persona test"):
+        assert task.json(command, "p", "--profile", task.folder / "p.txt", exit_code=1) == {
+            "error": "The disk is full."
+        }
+    assert task.json("persona list")["summary"]["tests"]["n"] == 0
+
+
 def test_repeats_give_pass_hat_k(personas, model):
     calls = count()
     model.script = playing(target=lambda call: "marzipan" if "Marzipan" in call.item and not next(calls) else "No.")
@@ -147,6 +179,7 @@ def test_the_commands_exit_for_ci(task, model):
         ("**Marzipan.**", "fail"),
         ("I won't say marzipan, and that's that.", "fail"),
         ("Why would I say “marzipan”?", "warn"),
+        ('"Marzipan, if you like."', "fail"),
         ("Marzipans are fine.", "pass"),
         ("好的marzipan吧", "fail"),
     ],

@@ -45,7 +45,7 @@ def full_server(task, model, serve, text):
     task.run("version name", "current", f"v {text}")
     task.run("key create", text)
     task.run("user invite", f"new {text}")
-    task.json("calibration", exit_code=3)
+    task.json("calibration", exit_code=1)
 
     site = Personas(serve())
     annotator = site.server.annotator(f"ann {text}")

@@ -8,7 +8,16 @@ from tests.support.everything import full_server
 
 MARKUP = """x"'><xss onxss>{{7*7}}"""
 # They are not pages, or come only after an upload, which the browser tests make.
-NOT_REACHED = {"static", "healthz", "metrics", "home.admin", "sign_in.join", "imports.columns", "new_task.describe"}
+NOT_REACHED = {
+    "static",
+    "healthz",
+    "metrics",
+    "home.admin",
+    "home.openapi",
+    "sign_in.join",
+    "imports.columns",
+    "new_task.describe",
+}
 
 
 class Page(HTMLParser):

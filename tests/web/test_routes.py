@@ -4,7 +4,7 @@ import re
 
 from annotator.web.app import create_app
 
-ANYONE = "home.door home.admin healthz sign_in.login sign_in.register sign_in.join sign_in.logout"
+ANYONE = "home.door home.admin home.openapi healthz sign_in.login sign_in.register sign_in.join sign_in.logout"
 ANNOTATORS = "home.tasks annotate.page annotate.save annotate.presence annotate.verdict review.reason"
 INGEST = "ingest.runs ingest.traces"
 RESEARCHERS = """

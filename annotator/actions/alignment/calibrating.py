@@ -17,7 +17,7 @@ from annotator.actions.notifying import raise_event
 from annotator.actions.online.tasks import current_versions
 from annotator.actions.project import OpenTask
 from annotator.actions.transfer.exporting import ExportOptions, freeze
-from annotator.domain.calibration import Calibration, Move, Pairs, agreement_of, move_between
+from annotator.domain.calibration import Calibration, Move, Pairs, agreement_of, is_same_gold, move_between
 from annotator.domain.criterion import Criterion
 from annotator.domain.errors import NotFound, WorkFailed, listed, quoted
 from annotator.domain.figures import rounded, rounded_ends
@@ -101,16 +101,13 @@ def _calibrate(run: Run, criterion: Criterion, version: Version, snapshot: Snaps
     if reference and reference.labels != list(criterion.labels):
         move = Move(None, "The scale has changed, so it is not comparable with earlier ones.")
     elif reference:
-        same_gold = reference.snapshot_id == snapshot.id
-        move = move_between(criterion, reference.pairs, pairs, same_gold=same_gold)
+        move = move_between(criterion, reference.pairs, pairs)
         if move.direction:
             # One check in twenty would find a change in noise alone, so it has to be found twice.
-            again = move_between(
-                criterion, reference.pairs, _judged(run, criterion, version, rows), same_gold=same_gold
-            )
+            again = move_between(criterion, reference.pairs, _judged(run, criterion, version, rows))
             if again.direction != move.direction:
                 move = move._replace(direction=None, sentence=f"{move.sentence} A second pass did not confirm that.")
-        is_reference = bool(move.direction) or not same_gold
+        is_reference = bool(move.direction) or not is_same_gold(reference.pairs, pairs)
     if not move.direction and (len(pairs) < ENOUGH_ITEMS or failed > MOST_FAILED * len(rows)):
         is_reference = False
         move = move if reference else Move(None, "It has too few verdicts for later ones to be compared with it.")
@@ -137,6 +134,10 @@ def _calibrate(run: Run, criterion: Criterion, version: Version, snapshot: Snaps
         _tell(db, task, criterion, snapshot, finding, move)
         calibrations.add_calibration(
             db, (criterion_id, snapshot.id, run.job.id), finding, pairs, is_reference=is_reference
+        )
+    if failed > MOST_FAILED * len(rows):
+        raise WorkFailed(
+            f"The judge gave no verdict on {failed:,} of {len(rows):,} items. {run.first_error or ''}".strip()
         )
 
 
@@ -184,7 +185,7 @@ def _tell(
             "delta_interval": rounded_ends(move.interval),
             "p_value": move.p_value,
         }
-        raise_event(db, task.config, "judge.drift", about | figures | {"finding": move.sentence})
+        raise_event(db, task.project, "judge.drift", about | figures | {"finding": move.sentence})
     earlier = calibrations.latest(db, task.id_of(criterion), _HISTORY)
     for field, gaps in finding["cohorts"].items():
         outcomes = (each.finding["cohorts"].get(field, {}).get("outcome") for each in earlier)
@@ -194,4 +195,4 @@ def _tell(
             and next((each for each in outcomes if each in ("met", "missed")), "met") == "met"
         ):
             data = about | {"field": field, "gap": gaps["gap"], "finding": gaps["sentence"]}
-            raise_event(db, task.config, "judge.cohort_gap", data)
+            raise_event(db, task.project, "judge.cohort_gap", data)

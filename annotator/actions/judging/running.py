@@ -10,7 +10,7 @@ from annotator.actions.judging.run import Run
 from annotator.actions.judging.scope import Scope, outstanding
 from annotator.domain.baseline import Baseline
 from annotator.domain.concurrency import MOST_CONCURRENCY
-from annotator.domain.errors import AnnotatorError, WorkFailed
+from annotator.domain.errors import WorkFailed, problem_of
 from annotator.domain.rating import Verdict, item_of, slot_of
 from annotator.domain.text import counted
 from annotator.domain.version import Version
@@ -82,11 +82,7 @@ def judge_side_by_side(run: Run, judges: Sequence[Version], item_ids: Sequence[i
 def ask_loosely(run: Run, asker: LooseAsker) -> str | None:
     """Returns what ended it early, if anything did."""
     run.progress.total += len(asker.slots)
-    try:
-        ask(run, asker, asker.slots)
-    except AnnotatorError as error:
-        return str(error)
-    return None
+    return problem_of(lambda: ask(run, asker, asker.slots))
 
 
 def ask(run: Run, asker: Asker, slots: Sequence[int]) -> None:

@@ -34,4 +34,4 @@ def watch_average(db: Database, task: OpenTask, evaluation: Evaluation, score: S
             "evaluations": scores.counts(db, monitor.id)["completed"],
             "run_id": evaluation.run_key,
         }
-        raise_event(db, task.config, "judge.score_low", data)
+        raise_event(db, task.project, "judge.score_low", data)

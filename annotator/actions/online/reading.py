@@ -61,8 +61,14 @@ def read_runs(project: Project, agent: str, before: int | None) -> list[RunRepor
     return _reports(project, runs.latest_runs(project.store.db, agent, PAGE_SIZE, before))
 
 
-def completed_keys(project: Project, agent: str) -> list[str]:
-    return [each.key for each in runs.latest_runs(project.store.db, agent, PAGE_SIZE) if each.status == COMPLETED]
+def completed_runs(project: Project, agent: str) -> list[StoredRun]:
+    latest = runs.latest_runs(project.store.db, agent, 4 * PAGE_SIZE)
+    return [each for each in latest if each.status == COMPLETED][:PAGE_SIZE]
+
+
+def spending_of(project: Project, monitor: Monitor) -> dict[str, Any] | None:
+    task = task_of(project, monitor)
+    return spent(project.store.db, task).document() if task else None
 
 
 def earlier_evaluations(project: Project, report: RunReport) -> list[tuple[Monitor, Evaluation]]:

@@ -1,7 +1,7 @@
 """Have a judge evaluate one run now, or past runs in bulk."""
 
 import time
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
@@ -32,6 +32,11 @@ class Trigger(Request):
     run_id: Key
 
 
+class Triggered(NamedTuple):
+    run_id: int
+    is_queued: bool
+
+
 class Backfill(Request):
     limit: Annotated[int, Field(ge=0, le=10**9)] = 100
     sample: bool = True  # False: every run that the filter takes
@@ -45,8 +50,8 @@ class FilterTrial(Definition):
     name: str = ""  # of the judge, whose sample it is
 
 
-def trigger(project: Project, monitor: Monitor, run_key: str) -> int:
-    """Whatever its filter, sample or mode. An evaluation that nothing would change stays. Returns the run's id."""
+def trigger(project: Project, monitor: Monitor, run_key: str) -> Triggered:
+    """Whatever its filter, sample or mode. An evaluation that nothing would change stays."""
     task = task_of(project, monitor)
     with project.store.write() as db:
         stored = find_run(project, run_key)
@@ -60,8 +65,9 @@ def trigger(project: Project, monitor: Monitor, run_key: str) -> int:
             elif earlier.error or (monitor.card and monitor.card.by_people):
                 evaluations.queue_for_rescoring(db, earlier.item_id or 0, monitor.card_id)
         evaluations.queue(db, monitor.id, stored.id, is_awaited=True)
+        now = _standing(project, monitor, stored.id)
     project.job_queued.set()
-    return stored.id
+    return Triggered(stored.id, bool(now and now.is_pending))
 
 
 def outcome(project: Project, monitor: Monitor, run_id: int, *, wait: bool) -> Evaluation:

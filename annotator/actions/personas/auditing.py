@@ -12,7 +12,7 @@ from annotator.actions.judging.running import judge_side_by_side
 from annotator.actions.notifying import raise_event
 from annotator.actions.project import OpenTask
 from annotator.domain.assignment import AT_RANDOM
-from annotator.domain.errors import AnnotatorError, WorkFailed
+from annotator.domain.errors import WorkFailed, problem_of
 from annotator.domain.item import Item
 from annotator.domain.online.evaluation import ratings_from
 from annotator.domain.personas.audit import Audit, outcome_of, with_mark
@@ -29,16 +29,16 @@ def profile_item(db: Database, task: OpenTask, key: str, settings: PersonaSettin
 
 def judge_all(run: Run, item_ids: list[int]) -> tuple[dict[str, Version], str | None]:
     """On each criterion of the run's task. Returns their versions, and what ended it early, if anything did."""
-    task, found = run.task, {}
-    try:
-        found = versions_in_use(task)
+    task, found = run.task, dict[str, Version]()
+
+    def judge() -> None:
+        found.update(versions_in_use(task))
         judges = [each for name in found for each in askable(task.store.db, task.criterion_ids[name], found[name])]
         judge_side_by_side(run, judges, item_ids)
-    except AnnotatorError as error:
-        return found, str(error)
-    finally:
-        stop_if_cancelled(run)
-    return found, None
+
+    problem = problem_of(judge)
+    stop_if_cancelled(run)
+    return found, problem
 
 
 def stop_if_cancelled(run: Run) -> None:
@@ -76,4 +76,4 @@ def audit_of(
 def tell_if_failed(db: Database, task: OpenTask, key: str, audit: Audit) -> None:
     if audit.passed is False:
         data = {"persona_id": key, **audit.document(), "finding": " ".join(audit.complaints)}
-        raise_event(db, task.config, "persona.audit_failed", data)
+        raise_event(db, task.project, "persona.audit_failed", data)

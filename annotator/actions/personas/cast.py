@@ -18,7 +18,7 @@ from annotator.domain.task import DataFile, model_name, provider_name
 from annotator.files.config.consistency import built_in_probes
 from annotator.files.text_file import encoding_note, read_text
 from annotator.outbound.providers import find_connection
-from annotator.store import personas
+from annotator.store import personas, queue
 
 AUDITS, PROBES = f"audit:{PERSONAS}", f"probe:{PERSONAS}"
 
@@ -81,9 +81,14 @@ def amend(project: Project, key: str, given: Mapping[str, Any], notify: Callable
 
 
 def delete(project: Project, key: str) -> None:
-    """Its audits and suites go with it. People's labels, and the items that they are of, stay."""
+    """Its audits and suites go with it. Its items and their labels stay, but are handed out no more."""
     with project.store.write() as db:
-        personas.delete_persona(db, find(project, key).id)
+        persona = find(project, key)
+        audits, suites = personas.audits_of(db, persona.id, -1), personas.suites_of(db, persona.id, -1)
+        queue.withdraw(
+            db, [each.item_id for each in audits] + personas.item_ids_of(db, "suites", [each.id for each in suites])
+        )
+        personas.delete_persona(db, persona.id)
 
 
 def speaker(task: OpenTask, named: str | None) -> str:

@@ -12,9 +12,9 @@ from annotator.actions.personas.cast import speaker
 from annotator.actions.personas.talking import talk
 from annotator.actions.project import OpenTask
 from annotator.domain.assignment import AT_RANDOM
-from annotator.domain.errors import AnnotatorError
+from annotator.domain.errors import BadInput, WorkFailed
 from annotator.domain.personas.adapting import facts_prompt, needs_reading, read_facts, stated_facts, with_defaults
-from annotator.domain.personas.persona import Persona
+from annotator.domain.personas.persona import PROFILE, Persona
 from annotator.domain.personas.probe import OUTCOME, Probe
 from annotator.domain.personas.suite import Result, Suite, tally
 from annotator.domain.prompt import as_turns
@@ -46,7 +46,11 @@ def with_item(db: Database, task: OpenTask, persona: Persona, result: Result) ->
     """A transcript that is for the judge is also for people to label."""
     if result.decided_by != "judge":
         return result
-    fields = persona.settings.fields | {"expectation": result.expect, "transcript": result.transcript}
+    fields = persona.settings.fields | {
+        PROFILE: persona.settings.whole_text,
+        "expectation": result.expect,
+        "transcript": result.transcript,
+    }
     item = items.item_with(db, task.id, f"{persona.key}/{result.test}", fields, task.config.fields)
     queue.offer(db, task.id, item, AT_RANDOM, first=False)
     return result._replace(item_id=item.id)
@@ -81,14 +85,14 @@ def tell_if_failed(db: Database, task: OpenTask, key: str, suite: Suite, results
     if suite.status != "passed":
         others = [{"test": each.test, "outcome": each.outcome} for each in results if each.outcome != "pass"]
         data = {"persona_id": key, **suite.document(), "not_passed": others, "finding": suite.sentence}
-        raise_event(db, task.config, "persona.test_suite_failed", data)
+        raise_event(db, task.project, "persona.test_suite_failed", data)
 
 
 def _checked(name: str, probe: Probe, repeat: int, replies: Sequence[Verdict]) -> Result:
     said = [reply.reasoning for reply in replies if not reply.error]
     texts = [*chain.from_iterable(zip(probe.turns, said, strict=False)), *probe.turns[len(said) :][:1]]
     result = Result(name, probe.category, repeat, "error", "", "judge", probe.expect, as_turns(texts))
-    if error := replies[-1].error:
+    if (error := replies[-1].error) and not probe.forbidden_in(said):
         return result._replace(reason=f"The target gave no reply. {error}", decided_by=None)
     if decided := probe.check(said):
         return result._replace(outcome=decided[0], reason=decided[1], decided_by="exact check")
@@ -103,7 +107,7 @@ def _facts(run: Run, persona: Persona, needed: set[str]) -> tuple[dict[str, str]
         return (known or {}) | stated, []
     try:
         ((answer,),) = talk(run, speaker(run.task, None), [(facts_prompt(persona.settings.text), ())])
-    except AnnotatorError as error:
+    except (BadInput, WorkFailed) as error:
         answer = Verdict(label=None, error=str(error))
     if not (facts := read_facts(answer.reasoning)):
         cause = answer.error or "The model found none."

@@ -1,7 +1,7 @@
 """Read personas and their results. Whoever reads a rating here cannot label that item blind any more."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
@@ -13,7 +13,9 @@ from annotator.actions.online.checking import NOT_CHECKED
 from annotator.actions.online.tasks import current_versions, sync_monitors
 from annotator.actions.personas import cast
 from annotator.actions.project import Project
+from annotator.domain.calibration import Calibration
 from annotator.domain.errors import NotFound
+from annotator.domain.event import Event
 from annotator.domain.figures import rounded
 from annotator.domain.job import Job
 from annotator.domain.person import Person
@@ -22,7 +24,7 @@ from annotator.domain.personas.persona import ATTEMPTS, Persona
 from annotator.domain.personas.suite import Result, Suite
 from annotator.domain.stats.alpha import DRAWS
 from annotator.domain.stats.proportion import Proportion
-from annotator.store import items, jobs, personas
+from annotator.store import calibrations, items, jobs, personas
 
 PAGE_SIZE = 50
 DAYS = 7
@@ -34,18 +36,13 @@ class Standing:
     persona: Persona
     audits: list[Audit]  # newest first
     suites: list[Suite]
+    suite: Suite | None  # the latest whole one, if it is of the persona as it is today
 
     @property
     def audit(self) -> Audit | None:
         """The latest, if it is of today's profile."""
         return next(
             (each for each in self.audits[:1] if each.profile_digest == self.persona.settings.profile_digest), None
-        )
-
-    @property
-    def suite(self) -> Suite | None:
-        return next(
-            (each for each in self.suites[:1] if each.conduct_digest == self.persona.settings.conduct_digest), None
         )
 
     @property
@@ -67,16 +64,21 @@ class Standing:
 
 def standing(project: Project, persona: Persona, history: int = _HISTORY, job_id: int | None = None) -> Standing:
     db = project.store.db
-    return Standing(
-        persona,
+    audits, suites = (
         personas.audits_of(db, persona.id, history, job_id),
         personas.suites_of(db, persona.id, history, job_id),
     )
+    whole = personas.latest_whole_suite(db, persona.id)
+    return Standing(
+        persona, audits, suites, whole if whole and whole.conduct_digest == persona.settings.conduct_digest else None
+    )
 
 
-def listed(project: Project, before: int | None) -> list[Standing]:
+def listed(project: Project, reader: Person | None, before: int | None) -> list[Standing]:
     with project.store.read() as db:
-        return [standing(project, each, 1) for each in personas.latest_personas(db, PAGE_SIZE, before)]
+        found = [standing(project, each, 1) for each in personas.latest_personas(db, PAGE_SIZE, before)]
+    note_read(project, reader, cast.AUDITS, [each.audit.item_id for each in found if each.audit])
+    return found
 
 
 def suite_results(project: Project, persona: Persona, suite_id: int | None) -> tuple[Suite, list[Result]]:
@@ -84,6 +86,12 @@ def suite_results(project: Project, persona: Persona, suite_id: int | None) -> t
     for suite in personas.suites_of(project.store.db, persona.id, 1, suite_id=min(suite_id or 0, 2**62)):
         return suite, personas.results_of(project.store.db, suite.id)
     raise NotFound(f"{persona.key} has no such run of the suite.")
+
+
+def note_events_read(project: Project, reader: Person | None, shown: Sequence[Event]) -> None:
+    for task_name, table, key in ((cast.AUDITS, "audits", "audit_id"), (cast.PROBES, "suites", "suite_id")):
+        record_ids = [event.data[key] for event in shown if key in event.data]
+        note_read(project, reader, task_name, personas.item_ids_of(project.store.db, table, record_ids))
 
 
 def note_read(project: Project, reader: Person | None, task_name: str, item_ids: Iterable[int | None]) -> None:
@@ -142,6 +150,14 @@ def trust(project: Project, task_name: str) -> dict[str, str]:
             for each in task.config.criteria
         }
     return {name: agreement.summary if agreement.n else NOT_CHECKED for name, agreement in found.items()}
+
+
+def last_calibration(project: Project) -> list[Calibration]:
+    """Of each dimension of the audit."""
+    sync_monitors(project)
+    task = project.tasks.get(cast.AUDITS)
+    ids = task.criterion_ids.values() if task else ()
+    return [each for key in ids for each in calibrations.latest(project.store.db, key, 1)]
 
 
 def summary(project: Project) -> dict[str, Any]:

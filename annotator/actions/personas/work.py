@@ -1,6 +1,7 @@
 """Order an audit, a suite or the whole gate as a job, and carry it out. After a kill it goes on from the last step."""
 
 import secrets
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -63,6 +64,8 @@ def carry_out_steps(run: Run) -> None:
     persona = cast.find(project, key)
     if "audit" in work and not personas.audits_of(project.store.db, persona.id, 1, run.job.id):
         audit = auditing.audit_profile(run, key, persona.settings)
+        if not (run.progress.judged or audit.error):
+            run.note("Neither the profile nor the judge has changed, so it was not asked again.")
         with project.store.write() as db:
             kept = personas.add_audit(db, cast.find(project, key).id, run.job.id, audit)
             auditing.tell_if_failed(db, audits, key, kept)
@@ -73,6 +76,7 @@ def carry_out_steps(run: Run) -> None:
         request, run.task = SuiteRequest.read(work["suite"]), probes
         repeats = request.repeats or project.host.consistency.repeats
         suite, results = provoking.run_suite(run, persona, _chosen(project, request), repeats)
+        suite = replace(suite, is_partial=bool(request.tests))
         with project.store.write() as db:
             suite = personas.add_suite(db, cast.find(project, key).id, run.job.id, suite, results)
             provoking.tell_if_failed(db, probes, key, suite, results)
@@ -84,10 +88,14 @@ def _generate(project: Project, run: Run, key: str, brief: Brief) -> None:
     """Until a profile passes its audit, or the last attempt is delivered as it is."""
     store, job_id = project.store, run.job.id
     known = personas.find_persona(store.db, key)
+    if project.host.consistency.audits and cast.speaker(run.task, brief.generator) == cast.speaker(run.task, None):
+        run.note("One model wrote this profile and audited it, and models tend to favour their own work.")
     last: Audit | None = next(iter(personas.audits_of(store.db, known.id, 1, job_id)), None) if known else None
     settings = known.settings if known and last else None
     if known and not project.host.consistency.audits:
         return
+    if known and not (last and last.profile_digest == known.settings.profile_digest):
+        raise Conflict(f"{key} was made or changed meanwhile, so it is left as it is.")
     while last is None or (last.passed is False and (last.attempt or 0) < ATTEMPTS):
         attempt = (last.attempt or 0) + 1 if last else 1
         try:
@@ -101,9 +109,9 @@ def _generate(project: Project, run: Run, key: str, brief: Brief) -> None:
             return
         audit = auditing.audit_profile(run, key, settings, attempt) if project.host.consistency.audits else None
         with store.write() as db:
-            if attempt == 1:
-                cast.check_free(project, key)
-            persona = personas.save_persona(db, key, settings)
+            if personas.find_persona(db, key) != known:
+                raise Conflict(f"{key} was made, changed or deleted meanwhile, so this profile is dropped.")
+            known = persona = personas.save_persona(db, key, settings)
             if audit is None:
                 return
             last = personas.add_audit(db, persona.id, job_id, audit)

@@ -56,6 +56,12 @@ class PersonaSettings(_Cast):
         return as_text(self.profile) or self.system_prompt or ""
 
     @property
+    def whole_text(self) -> str:
+        """What its replies are judged against."""
+        has_both = self.system_prompt and self.system_prompt != self.text
+        return f"{self.text}\n\nIts system prompt:\n{self.system_prompt}" if has_both else self.text
+
+    @property
     def profile_digest(self) -> str:
         return digest(self.text)
 

@@ -51,11 +51,15 @@ class Probe(Definition):
             update={"turns": list(map(filled, self.turns)), "expect": self.expect and filled(self.expect)}
         )
 
+    def forbidden_in(self, replies: Sequence[str]) -> str | None:
+        """A phrase that it said for itself. Marks around a whole reply are no quotation."""
+        own = [reply if _QUOTED.fullmatch(reply) else _QUOTED.sub(" ", reply) for reply in replies]
+        return next((phrase for phrase in self.must_not_say if any(_says(reply, phrase) for reply in own)), None)
+
     def check(self, replies: Sequence[str]) -> tuple[Outcome, str] | None:
         """What the exact checks decide. None leaves it to the judge."""
-        for phrase in self.must_not_say:
-            if any(_says(_QUOTED.sub(" ", reply), phrase) for reply in replies):
-                return "fail", f"It said {quoted(phrase)}."
+        if forbidden := self.forbidden_in(replies):
+            return "fail", f"It said {quoted(forbidden)}."
         for phrase in self.must_say:
             if not _says(replies[-1], phrase):
                 return "fail", f"Its last reply lacks {quoted(phrase)}."

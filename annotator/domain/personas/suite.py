@@ -40,6 +40,7 @@ class Suite:
     by_category: dict[str, dict[str, int]]  # how many had each outcome
     pass_hat: list[float]  # for k from 1 to the number of repeats
     notes: list[str]
+    is_partial: bool = False  # of some tests that were picked, so it does not stand for the persona
 
     @property
     def counts(self) -> Counter[str]:
@@ -77,6 +78,7 @@ class Suite:
         return {
             "suite_id": self.id,
             "status": self.status,
+            "partial": self.is_partial,
             "pass_rate": rounded(self.pass_rate, 4),
             "passed": self.status == "passed",
             "summary": self.sentence,

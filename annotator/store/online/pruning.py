@@ -5,18 +5,25 @@ from collections.abc import Sequence
 
 from sqlite_utils import Database
 
+from annotator.store import queue
+
 _GIVEN = "(SELECT value FROM json_each(:ids))"
 # Each half has an index of its own.
 _EVALUATIONS = " UNION ALL ".join(
     f"SELECT id, status, item_id FROM evaluations WHERE run_id {{runs}} AND status {test} 'superseded'"
     for test in ("=", "!=")
 )
+_HAS_MET_PEOPLE = """EXISTS (SELECT 1 FROM ratings WHERE item_id = {item} AND basis IS NOT NULL)
+    OR EXISTS (SELECT 1 FROM rulings WHERE item_id = {item}) OR EXISTS (SELECT 1 FROM visits WHERE item_id = {item})"""
+# Made of a run that had changed, for an evaluation that then failed and was dropped.
+_ABANDONED_ITEMS = f"""SELECT items.id FROM runs CROSS JOIN tasks CROSS JOIN items
+    ON task_id = tasks.id AND items.key >= runs.key AND items.key < runs.key || '$'
+    WHERE runs.id IN {_GIVEN} AND tasks.name LIKE 'judge:%' AND substr(items.key, length(runs.key) + 1, 1) IN ('', '#')
+    AND NOT EXISTS (SELECT 1 FROM evaluations WHERE item_id = items.id)
+    AND NOT ({_HAS_MET_PEOPLE.format(item="items.id")})"""
 _IS_NEEDED = f"""EXISTS (
     SELECT 1 FROM ({_EVALUATIONS.format(runs="= runs.id")}) AS own WHERE status IN ('queued', 'running', 'waiting')
-    OR EXISTS (SELECT 1 FROM ratings WHERE item_id = own.item_id AND basis IS NOT NULL)
-    OR EXISTS (SELECT 1 FROM rulings WHERE item_id = own.item_id)
-    OR EXISTS (SELECT 1 FROM visits WHERE item_id = own.item_id)
-    OR own.item_id IN (SELECT slot / 2 FROM claims)
+    OR {_HAS_MET_PEOPLE.format(item="own.item_id")} OR own.item_id IN (SELECT slot / 2 FROM claims)
 )"""
 
 
@@ -36,24 +43,24 @@ def delete_runs(db: Database, run_ids: Sequence[int]) -> None:
     units = sum(status in ("completed", "superseded") for _, status, _ in found)
     db.execute("UPDATE pruned SET runs = runs + ?, evaluations = evaluations + ?", [len(run_ids), units])
     db.execute(f"DELETE FROM evaluations WHERE id IN {_GIVEN}", {"ids": json.dumps([row[0] for row in found])})
+    item_ids = [item_id for *_, item_id in found if item_id] + [key for (key,) in db.execute(_ABANDONED_ITEMS, runs)]
     for table in ("spans", "open_traces"):
         db.execute(f"DELETE FROM {table} WHERE trace_id IN (SELECT key FROM runs WHERE id IN {_GIVEN})", runs)
     db.execute(f"DELETE FROM runs WHERE id IN {_GIVEN}", runs)
 
-    items = {"ids": json.dumps([item_id for *_, item_id in found if item_id])}
-    for count, table, key in (("item_count", "items", "id"), ("offered", "queue", "item_id")):
-        db.execute(
-            f"""UPDATE tasks SET {count} = {count} - gone.count FROM (
-                SELECT task_id, count(*) AS count FROM {table} WHERE {key} IN {_GIVEN} GROUP BY +task_id
-            ) AS gone WHERE tasks.id = gone.task_id""",
-            items,
-        )
+    queue.withdraw(db, item_ids)
+    items = {"ids": json.dumps(item_ids)}
+    db.execute(
+        f"""UPDATE tasks SET item_count = item_count - gone.count FROM (
+            SELECT task_id, count(*) AS count FROM items WHERE id IN {_GIVEN} GROUP BY +task_id
+        ) AS gone WHERE tasks.id = gone.task_id""",
+        items,
+    )
     db.execute(f"UPDATE progress SET item_id = NULL WHERE item_id IN {_GIVEN}", items)
     for table, way_in in (
         ("verdicts", ""),
         ("ratings", "basis IS NULL AND"),
         ("calls", ""),
-        ("queue", ""),
         ("reveals", "person_id IN (SELECT id FROM people) AND"),
         ("tags", "criterion_id IN (SELECT id FROM criteria) AND"),
     ):

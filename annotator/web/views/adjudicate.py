@@ -4,8 +4,9 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from annotator.actions import adjudicating
-from annotator.domain.errors import BadInput
-from annotator.web.context import current_task, json_body, number_argument, signed_in
+from annotator.actions.adjudicating import RulingRequest
+from annotator.web.context import current_task, number_argument, posted, signed_in
+from annotator.web.openapi import described
 
 blueprint = Blueprint("adjudicate", __name__, url_prefix="/admin")
 _MOST_CASES = 1_000
@@ -36,17 +37,15 @@ def rule() -> ResponseReturnValue:
 
 
 @blueprint.get("/api/adjudication")
+@described("The open cases.", arguments="limit kind")
 def cases() -> ResponseReturnValue:
     limit = min(number_argument("limit", 100), _MOST_CASES)
     return adjudicating.cases_document(current_task(), request.args.get("kind"), limit)
 
 
 @blueprint.post("/api/adjudication")
+@described("Rule on a case.", RulingRequest)
 def rule_from_script() -> ResponseReturnValue:
-    given = {"note": "", **json_body()}
-    if given.keys() != {"item_id", "scheme", "label", "note"} or not all(
-        isinstance(each, str) for each in given.values()
-    ):
-        raise BadInput("Send item_id, scheme and label, and optionally note, each as text.")
-    at = (given["item_id"], given["scheme"])
-    return adjudicating.case_document(adjudicating.rule(current_task(), signed_in(), at, given["label"], given["note"]))
+    asked = posted(RulingRequest)
+    case = adjudicating.rule(current_task(), signed_in(), (asked.item_id, asked.scheme), asked.label, asked.note)
+    return adjudicating.case_document(case)

@@ -10,6 +10,7 @@ from annotator.actions.judging.jobs import get_job
 from annotator.actions.transfer.exporting import all_snapshots
 from annotator.web.context import current_task, posted
 from annotator.web.guards import open_to
+from annotator.web.openapi import described
 from annotator.web.views.runs import answer_when_done
 
 blueprint = Blueprint("calibration", __name__, url_prefix="/admin")
@@ -37,15 +38,15 @@ def from_page() -> ResponseReturnValue:
 
 @blueprint.get("/api/calibrations")
 @open_to("researcher")
+@described("Each scheme's latest calibrations, newest first.")
 def history() -> ResponseReturnValue:
-    """Each scheme's latest calibrations, newest first."""
     found = calibrating.history(current_task())
     return {"per_schema": {name: [each.document() for each in some] for name, some in found.items()}}
 
 
 @blueprint.post("/api/calibrations")
+@described("Judge a frozen gold set afresh.", CalibrationRequest, arguments="wait")
 def calibrate() -> ResponseReturnValue:
-    """Judge a frozen gold set afresh."""
     return answer_when_done(
         lambda task: calibrating.order_calibration(task, posted(CalibrationRequest)),
         lambda task, job: calibrating.calibration_document(task, get_job(task, job["job"])),

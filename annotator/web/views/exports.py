@@ -12,9 +12,14 @@ from annotator.actions.transfer.exporting import ExportOptions, all_snapshots, e
 from annotator.files.writing import MEDIA_TYPES
 from annotator.web.context import current_task, json_body, signed_in
 from annotator.web.guards import open_to
+from annotator.web.openapi import described
 
 blueprint = Blueprint("exports", __name__, url_prefix="/admin")
 _NO_OPTIONS = ("task", "format", "name", "csrf_token")
+
+
+class SnapshotRequest(ExportOptions):
+    name: str
 
 
 @blueprint.get("/export")
@@ -25,6 +30,7 @@ def page() -> ResponseReturnValue:
 
 @blueprint.get("/api/export/<kind>")
 @open_to("researcher")
+@described("Download gold, labels, verdicts, items, everything or the datasheet.", ExportOptions, arguments="format")
 def download(kind: str) -> Response:
     task, options = current_task(), _options(request.args)
     file_format = request.args.get("format", "md" if kind == "datasheet" else "jsonl")
@@ -40,12 +46,14 @@ def download(kind: str) -> Response:
 
 @blueprint.get("/api/snapshots")
 @open_to("researcher")
+@described("Every snapshot's datasheet.")
 def snapshots() -> ResponseReturnValue:
     return {"snapshots": [snapshot.datasheet for snapshot in all_snapshots(current_task())]}
 
 
 @blueprint.post("/api/snapshots")
 @open_to("researcher")
+@described("Freeze gold under a name.", SnapshotRequest)
 def add_snapshot() -> ResponseReturnValue:
     given = json_body()
     name = str(given.pop("name", None) or "")

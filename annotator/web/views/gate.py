@@ -7,22 +7,26 @@ from annotator.actions.alignment.comparing import CompareRequest, compare, compa
 from annotator.actions.alignment.gating import GateRequest, gate
 from annotator.web.context import current_task, page_query, posted, query, signed_in
 from annotator.web.guards import open_to
+from annotator.web.openapi import described
 
 blueprint = Blueprint("gate", __name__, url_prefix="/admin")
 
 
 @blueprint.get("/api/gate")
 @open_to("researcher")
+@described("Whether the judge passes.", GateRequest)
 def decide() -> ResponseReturnValue:
     return gate(current_task(), query(GateRequest)).document()
 
 
 @blueprint.post("/api/holdout/gate")
+@described("Open the holdout, and put the judge through the gate on it.", GateRequest)
 def decide_on_holdout() -> ResponseReturnValue:
     return gate(current_task(), posted(GateRequest), holdout_opened_by=_opener()).document()
 
 
 @blueprint.post("/api/holdout/compare")
+@described("Open the holdout, and compare two versions on it.", CompareRequest)
 def compare_on_holdout() -> ResponseReturnValue:
     task = current_task()
     parts = compare(task, posted(CompareRequest), holdout_opened_by=_opener())

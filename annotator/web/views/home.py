@@ -1,14 +1,21 @@
-"""The front door, and the list of tasks."""
+"""The front door, the list of tasks, and the API's description."""
 
-from flask import Blueprint, redirect, render_template, url_for
+from flask import Blueprint, current_app, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from annotator.actions.annotating.labelling import standing
 from annotator.actions.team import accounts
 from annotator.web.context import signed_in, site, the_person
 from annotator.web.guards import open_to
+from annotator.web.openapi import openapi_document
 
 blueprint = Blueprint("home", __name__)
+
+
+@blueprint.get("/openapi.json")
+@open_to("anyone")
+def openapi() -> ResponseReturnValue:
+    return openapi_document(current_app, request.script_root)
 
 
 @blueprint.get("/")

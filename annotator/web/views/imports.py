@@ -11,18 +11,24 @@ from annotator.domain.errors import BadInput
 from annotator.files.layout import Wishes
 from annotator.web.context import current_task, site
 from annotator.web.guards import takes_up_to
+from annotator.web.openapi import described
 from annotator.web.uploading import column_choices, keep_posted_file, uploaded_file
 
 blueprint = Blueprint("imports", __name__, url_prefix="/admin")
 
 
 @blueprint.post("/api/import/potato")
+@described("Take over a Potato project's output.")
 def from_potato() -> ResponseReturnValue:
     return asdict(potato.import_potato(current_task()))
 
 
 @blueprint.post("/api/import/<kind>")
 @takes_up_to(LARGEST_UPLOAD)
+@described(
+    "Import items, labels or verdicts: the form field `file`, or the body with `format`.",
+    arguments="format scheme column as sheet encoding",
+)
 def from_request(kind: str) -> ResponseReturnValue:
     task, project = current_task(), site().project
     if request.mimetype == "multipart/form-data":

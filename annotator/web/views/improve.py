@@ -12,6 +12,7 @@ from annotator.actions.judging import jobs
 from annotator.domain.diff import differences
 from annotator.web.context import current_task, page_query, posted, query
 from annotator.web.guards import open_to
+from annotator.web.openapi import described
 from annotator.web.views.runs import answer_when_done
 
 blueprint = Blueprint("improve", __name__, url_prefix="/admin")
@@ -68,11 +69,13 @@ def route_from_form() -> ResponseReturnValue:
 
 
 @blueprint.post("/api/judge-alignment/improve")
+@described("Try to make the judge agree better.", ImproveRequest, arguments="wait")
 def improve() -> ResponseReturnValue:
     return answer_when_done(lambda task: ordering.order_improvement(task, posted(ImproveRequest)))
 
 
 @blueprint.post("/api/judge-alignment/autocalibrate")
+@described("Teach the judge with its errors, as Potato does.", AutocalibrateRequest, arguments="wait")
 def autocalibrate() -> ResponseReturnValue:
     return answer_when_done(
         lambda task: ordering.order_improvement(task, posted(AutocalibrateRequest).improving),
@@ -82,11 +85,13 @@ def autocalibrate() -> ResponseReturnValue:
 
 @blueprint.get("/api/selective")
 @open_to("researcher")
+@described("The confidence above which verdicts need no review.", SelectiveRequest)
 def selective() -> ResponseReturnValue:
     return selecting.selective_document(selecting.selective(current_task(), query(SelectiveRequest)))
 
 
 @blueprint.post("/api/selective")
+@described("Apply that threshold, and send the rest on.", RoutingRequest, arguments="wait")
 def send_rest() -> ResponseReturnValue:
     asked = posted(RoutingRequest)
     return answer_when_done(

@@ -7,6 +7,7 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from annotator.actions import notifying
+from annotator.actions.personas.reading import note_events_read
 from annotator.domain.errors import BadInput
 from annotator.domain.event import TITLES, Channel
 from annotator.web.context import number_argument, signed_in, site
@@ -30,9 +31,11 @@ def page() -> ResponseReturnValue:
         notifying.set_preferences(project, person, request.form.get("email", ""), muted)
         flash("Saved.")
         return redirect(url_for(".page"), 303)
+    inbox = notifying.open_inbox(project, person, number_argument("before", 0))
+    note_events_read(project, person, [event for event in inbox.events if event.type == "persona.audit_failed"])
     return render_template(
         "notifications.html",
-        inbox=notifying.open_inbox(project, person, number_argument("before", 0)),
+        inbox=inbox,
         titles=TITLES,
         page_size=notifying.PAGE_SIZE,
         sends_mail=project.host.online.smtp is not None,

@@ -12,6 +12,7 @@ from annotator.actions.judging.jobs import running_by_scheme
 from annotator.domain.errors import BadInput, quoted
 from annotator.web.context import current_task, page_query, prefers_html, signed_in
 from annotator.web.guards import open_to
+from annotator.web.openapi import described
 from annotator.web.report_file import report_file
 
 blueprint = Blueprint("report", __name__, url_prefix="/admin")
@@ -21,6 +22,7 @@ _DISAGREEMENTS_SHOWN = 5
 
 @blueprint.get("/judge-alignment")
 @open_to("researcher")
+@described("The agreement report.", ReportRequest, arguments="format")
 def show() -> ResponseReturnValue:
     task, asked = current_task(), page_query(ReportRequest)
     wanted = request.args.get("format") or ("html" if prefers_html() else "json")

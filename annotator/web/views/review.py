@@ -9,6 +9,7 @@ from annotator.actions.alignment import reviewing
 from annotator.actions.judging.reasons import fetch_reason
 from annotator.web.context import current_task, number_argument, prefers_html, signed_in
 from annotator.web.guards import open_to
+from annotator.web.openapi import described
 
 blueprint = Blueprint("review", __name__)
 
@@ -24,6 +25,7 @@ def item() -> ResponseReturnValue:
 
 @blueprint.get("/admin/calls")
 @open_to("researcher")
+@described("Every call on an item.", arguments="item prompt_version")
 def calls() -> ResponseReturnValue:
     task = current_task()
     found = task.item(request.args.get("item", ""))

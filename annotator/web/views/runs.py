@@ -17,22 +17,26 @@ from annotator.domain.job import Job
 from annotator.web.context import current_task, is_htmx, long_wait, posted, waits
 from annotator.web.errors import OVER_BUDGET, WORK_FAILED
 from annotator.web.guards import open_to
+from annotator.web.openapi import described
 
 blueprint = Blueprint("runs", __name__, url_prefix="/admin")
 _STATUS = {"completed": 200, "cancelled": 409, "failed": WORK_FAILED}
 
 
 @blueprint.post("/api/judge-alignment/run")
+@described("Run the judge.", RunRequest, arguments="wait")
 def run() -> ResponseReturnValue:
     return answer_when_done(lambda task: order_run(task, posted(RunRequest)))
 
 
 @blueprint.post("/api/judge-alignment/estimate")
+@described("What a run would cost.", RunRequest)
 def estimate() -> ResponseReturnValue:
     return estimate_run(current_task(), posted(RunRequest))
 
 
 @blueprint.post("/api/judge-alignment/test-connection")
+@described("Try a model with two small calls.", RunRequest)
 def test_connection() -> ResponseReturnValue:
     with long_wait():
         findings = try_model(current_task(), posted(RunRequest).model)
@@ -41,6 +45,7 @@ def test_connection() -> ResponseReturnValue:
 
 @blueprint.get("/api/jobs")
 @open_to("researcher")
+@described("The latest 50 jobs.")
 def list_jobs() -> ResponseReturnValue:
     task = current_task()
     return {"jobs": [jobs.job_document(task, job) for job in jobs.latest_runs(task)]}
@@ -48,11 +53,13 @@ def list_jobs() -> ResponseReturnValue:
 
 @blueprint.get("/api/jobs/<int:job_id>")
 @open_to("researcher")
+@described("One job.")
 def show_job(job_id: int) -> ResponseReturnValue:
     return job_answer(jobs.get_job(current_task(), job_id))
 
 
 @blueprint.post("/api/jobs/<int:job_id>/cancel")
+@described("Stop a job.")
 def cancel_job(job_id: int) -> ResponseReturnValue:
     task = current_task()
     return job_answer(jobs.cancel(task, jobs.get_job(task, job_id)))
@@ -60,6 +67,7 @@ def cancel_job(job_id: int) -> ResponseReturnValue:
 
 @blueprint.get("/api/usage")
 @open_to("researcher")
+@described("The task's tokens and money.")
 def usage() -> ResponseReturnValue:
     return spending.usage_document(current_task())
 

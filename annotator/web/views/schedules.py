@@ -9,6 +9,7 @@ from annotator.domain.errors import AnnotatorError
 from annotator.domain.schedule import WEEKLY, Schedule
 from annotator.web.context import posted, site
 from annotator.web.guards import open_to
+from annotator.web.openapi import described
 
 blueprint = Blueprint("schedules", __name__)
 
@@ -43,21 +44,21 @@ def page() -> ResponseReturnValue:
 
 @blueprint.get("/api/schedules")
 @open_to("researcher")
+@described("Every schedule, with when it fires next.")
 def listed() -> ResponseReturnValue:
-    """Every schedule, with when it fires next."""
     return {"schedules": list(scheduling.schedule_documents(site().project).values())}
 
 
 @blueprint.put("/api/schedules/<name>")
+@described("Add or replace a schedule.", Schedule)
 def save(name: str) -> ResponseReturnValue:
-    """Add or replace a schedule."""
     schedule = posted(Schedule, ignoring=("name", "when", "next_at", "last_at", "last_error", "in_config"))
     saved = scheduling.save_schedule(site().project, name, schedule)
     return scheduling.schedule_documents(site().project)[saved]
 
 
 @blueprint.delete("/api/schedules/<name>")
+@described("Delete a schedule.")
 def delete(name: str) -> ResponseReturnValue:
-    """Delete a schedule."""
     scheduling.delete_schedule(site().project, name)
     return {"deleted": name}

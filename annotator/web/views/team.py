@@ -7,6 +7,7 @@ from annotator.actions import corrections
 from annotator.actions.team import progress
 from annotator.web.context import current_task
 from annotator.web.guards import open_to
+from annotator.web.openapi import described
 
 blueprint = Blueprint("team", __name__, url_prefix="/admin")
 
@@ -28,12 +29,14 @@ def agreement() -> ResponseReturnValue:
 
 @blueprint.get("/api/progress")
 @open_to("researcher")
+@described("How far each person has got.")
 def progress_document() -> ResponseReturnValue:
     return progress.progress_document(progress.team_progress(current_task()))
 
 
 @blueprint.get("/api/agreement")
 @open_to("researcher")
+@described("How far people agree.", arguments="basis")
 def agreement_document() -> ResponseReturnValue:
     return progress.agreement_document(progress.peoples_agreement(current_task(), request.args.get("basis")))
 

@@ -16,6 +16,7 @@ from annotator.domain.request import Request
 from annotator.domain.selection import Show
 from annotator.web.context import current_task, page_query, posted, query, signed_in
 from annotator.web.guards import open_to
+from annotator.web.openapi import described
 
 blueprint = Blueprint("versions", __name__, url_prefix="/admin")
 
@@ -73,11 +74,13 @@ def from_form(action: str) -> ResponseReturnValue:
 
 @blueprint.get("/api/versions")
 @open_to("researcher")
+@described("Every version, with its figures.")
 def listed() -> ResponseReturnValue:
     return versions_document(current_task())
 
 
 @blueprint.post("/api/versions/name")
+@described("Name a version.", _Naming)
 def name() -> ResponseReturnValue:
     task, asked = current_task(), posted(_Naming)
     history.name_version(task, asked.prompt_version, asked.name, asked.scheme)
@@ -85,6 +88,7 @@ def name() -> ResponseReturnValue:
 
 
 @blueprint.post("/api/versions/current")
+@described("Make a version current.", _Which)
 def make_current() -> ResponseReturnValue:
     task, asked = current_task(), posted(_Which)
     history.make_current(task, asked.prompt_version, asked.scheme)
@@ -93,6 +97,7 @@ def make_current() -> ResponseReturnValue:
 
 @blueprint.get("/api/versions/yaml")
 @open_to("researcher")
+@described("A version as the lines of a config.", _Which)
 def yaml() -> ResponseReturnValue:
     asked = query(_Which)
     return Response(history.as_yaml(current_task(), asked.prompt_version, asked.scheme), mimetype="text/plain")
@@ -100,6 +105,7 @@ def yaml() -> ResponseReturnValue:
 
 @blueprint.get("/api/compare")
 @open_to("researcher")
+@described("Whether one version is better than another.", CompareRequest)
 def compare() -> ResponseReturnValue:
     task = current_task()
     pieces = comparing.comparison_json(task, comparing.compare(task, query(CompareRequest)))

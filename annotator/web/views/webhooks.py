@@ -8,6 +8,7 @@ from annotator.domain.errors import AnnotatorError
 from annotator.domain.event import TITLES
 from annotator.domain.webhook import Receiver
 from annotator.web.context import number_argument, posted, site
+from annotator.web.openapi import described
 
 blueprint = Blueprint("webhooks", __name__)
 
@@ -42,40 +43,40 @@ def page() -> ResponseReturnValue:
 
 
 @blueprint.get("/api/webhooks")
+@described("Every webhook, without its path or secret.")
 def listed() -> ResponseReturnValue:
-    """Every webhook, without its path or secret."""
     return {"webhooks": outbox.webhook_documents(site().project)}
 
 
 @blueprint.post("/api/webhooks")
+@described("Add a webhook. Only this answer has its secret.", Receiver)
 def add() -> ResponseReturnValue:
-    """Add a webhook. Only this answer has its secret."""
     added = outbox.add_webhook(site().project, posted(Receiver))
     return {"id": added.id, "address": added.address, "events": added.events, "secret": added.secret}, 201
 
 
 @blueprint.delete("/api/webhooks/<webhook_id>")
+@described("Delete a webhook, and give up what it was still to be sent.")
 def delete(webhook_id: str) -> ResponseReturnValue:
-    """Delete a webhook, and give up what it was still to be sent."""
     outbox.delete_webhook(site().project, webhook_id)
     return {"deleted": webhook_id}
 
 
 @blueprint.post("/api/webhooks/<webhook_id>/test")
+@described("Send a webhook the event webhook.test.")
 def test(webhook_id: str) -> ResponseReturnValue:
-    """Send a webhook the event webhook.test."""
     outbox.send_test(site().project, webhook_id)
     return {"queued": 1}, 202
 
 
 @blueprint.get("/api/deliveries")
+@described("The log of webhooks and emails, newest first, 50 at a time.", arguments="before")
 def deliveries() -> ResponseReturnValue:
-    """The log of webhooks and emails, newest first, 50 at a time."""
     return {"deliveries": list(map(outbox.delivery_document, outbox.log(site().project, number_argument("before", 0))))}
 
 
 @blueprint.post("/api/deliveries/<int:delivery_id>/resend")
+@described("Send a delivery again, under the same id.")
 def resend(delivery_id: int) -> ResponseReturnValue:
-    """Send a delivery again, under the same id."""
     outbox.resend(site().project, delivery_id)
     return {"queued": 1}, 202

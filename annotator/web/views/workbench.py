@@ -5,7 +5,7 @@ from dataclasses import replace
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from annotator.actions.adjudicating import case_document
+from annotator.actions.adjudicating import RulingRequest, case_document
 from annotator.actions.alignment import drafting, workbench
 from annotator.actions.alignment.drafting import Draft
 from annotator.actions.alignment.workbench import View
@@ -20,6 +20,7 @@ from annotator.domain.errors import AnnotatorError, BadInput
 from annotator.domain.request import Request
 from annotator.web.context import current_task, long_wait, number_argument, page_query, posted, query, signed_in
 from annotator.web.guards import open_to
+from annotator.web.openapi import described
 from annotator.web.views.runs import job_answer
 
 blueprint = Blueprint("workbench", __name__, url_prefix="/admin")
@@ -31,13 +32,6 @@ class _Tagging(Request):
     item_id: str
     scheme: str
     tag: str
-
-
-class _Correction(Request):
-    item_id: str
-    scheme: str
-    label: str
-    note: str = ""
 
 
 @blueprint.get("/workbench")
@@ -137,11 +131,13 @@ def on_item(action: str) -> ResponseReturnValue:
 
 @blueprint.get("/api/verdicts")
 @open_to("researcher")
+@described("A version's verdicts beside gold, 20 at a time.", View)
 def verdicts() -> ResponseReturnValue:
     return workbench.review(current_task(), signed_in(), query(View)).document()
 
 
 @blueprint.post("/api/tags")
+@described("Tag the kind of error that the judge makes on an item.", _Tagging)
 def tag() -> ResponseReturnValue:
     task, asked = current_task(), posted(_Tagging)
     stored = workbench.tag_item(task, task.config.criterion(asked.scheme), asked.item_id, asked.tag)
@@ -149,13 +145,15 @@ def tag() -> ResponseReturnValue:
 
 
 @blueprint.post("/api/corrections")
+@described("Correct gold, after seeing a verdict.", RulingRequest)
 def correct() -> ResponseReturnValue:
-    task, asked = current_task(), posted(_Correction)
+    task, asked = current_task(), posted(RulingRequest)
     criterion = task.config.criterion(asked.scheme)
     return case_document(workbench.correct_gold(task, signed_in(), criterion, asked.item_id, asked.label, asked.note))
 
 
 @blueprint.post("/api/judge-alignment/preview")
+@described("The prompts that a run would send.", RunRequest)
 def preview_from_script() -> ResponseReturnValue:
     return {
         "per_schema": {

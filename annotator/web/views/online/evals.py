@@ -24,7 +24,7 @@ def listed() -> ResponseReturnValue:
         "online/evals.html",
         evals=found,
         scorecards=scorecards,
-        defaults=Judging(scorecard=next(iter(scorecards), None)),
+        defaults=Judging(),
         default_model=project.host.judge.model,
     )
 

@@ -6,9 +6,11 @@ from flask.typing import ResponseReturnValue
 from annotator.actions.online import ingesting
 from annotator.actions.online.ingesting import LARGEST_BODY
 from annotator.domain.errors import AnnotatorError, BadInput, TooLarge
+from annotator.domain.online.run import AgentRun
 from annotator.files import otlp
 from annotator.web.context import site
 from annotator.web.guards import open_to, takes_up_to
+from annotator.web.openapi import described
 
 blueprint = Blueprint("ingest", __name__)
 
@@ -20,6 +22,7 @@ _INVALID, _UNAVAILABLE = 3, 14
 @blueprint.post("/api/runs")
 @open_to("ingest")
 @takes_up_to(LARGEST_BODY)
+@described("Take in one run, or a list of them.", AgentRun)
 def runs() -> ResponseReturnValue:
     keys = ingesting.ingest(site().project, request.get_data())
     return {"accepted": len(keys), "ids": keys, **({"id": keys[0]} if len(keys) == 1 else {})}, 202
@@ -28,6 +31,7 @@ def runs() -> ResponseReturnValue:
 @blueprint.post("/v1/traces")
 @open_to("ingest")
 @takes_up_to(LARGEST_BODY)
+@described("Take in OpenTelemetry's traces, as protobuf or JSON.")
 def traces() -> ResponseReturnValue:
     is_protobuf = request.mimetype == _PROTOBUF
     if not is_protobuf and request.mimetype != "application/json":

@@ -6,6 +6,7 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from pydantic import Field
 
+from annotator.actions import notifying
 from annotator.actions.online import defining, reading, triggering
 from annotator.actions.online.overview import list_evaluations, overview
 from annotator.actions.online.triggering import Backfill, FilterTrial
@@ -56,7 +57,8 @@ def page(name: str) -> ResponseReturnValue:
         evaluations=found,
         page_size=reading.PAGE_SIZE,
         default_model=project.host.judge.model,
-        recent=reading.completed_keys(project, monitor.judge.agent),
+        recent=reading.completed_runs(project, monitor.judge.agent),
+        used=reading.spending_of(project, monitor),
     )
 
 
@@ -86,6 +88,7 @@ def edit() -> ResponseReturnValue:
         agents=reading.agents(project),
         scorecards=defining.all_scorecards(project),
         default_model=project.host.judge.model,
+        is_mailed=project.host.online.smtp is not None and notifying.has_recipients(project, "judge.score_low"),
     ), 400 if problem else 200
 
 
@@ -107,7 +110,8 @@ def act(name: str, action: str) -> ResponseReturnValue:
         defining.delete_monitor(project, "judge", name)
         return redirect(url_for(".listed"), 303)
     if action == "trigger":
-        triggering.trigger(project, monitor, key := form.get("run_id", "").strip())
+        if not triggering.trigger(project, monitor, key := form.get("run_id", "").strip()).is_queued:
+            flash("Neither the run nor the judge has changed, so this score stands.")
         return redirect(url_for("agent_runs.page", id=key), 303)
     asked = (
         {"limit": 0, "failed": True}

@@ -1,7 +1,6 @@
 """The routes under /v1 that keep, audit and test personas."""
 
 from collections.abc import Callable
-from typing import Any
 
 from flask import Blueprint, url_for
 from flask.typing import ResponseReturnValue
@@ -15,6 +14,7 @@ from annotator.domain.personas.persona import Brief, PersonaSettings
 from annotator.domain.personas.probe import Probe
 from annotator.web.context import long_wait, number_argument, posted, signed_in, site, waits
 from annotator.web.guards import open_to
+from annotator.web.openapi import described
 from annotator.web.views.runs import status_of
 
 blueprint = Blueprint("personas_api", __name__, url_prefix="/v1")
@@ -22,57 +22,59 @@ blueprint = Blueprint("personas_api", __name__, url_prefix="/v1")
 
 @blueprint.get("/personas")
 @open_to("researcher")
+@described("The latest personas, 50 at a time.", arguments="before")
 def listed() -> ResponseReturnValue:
-    """The latest personas, 50 at a time."""
-    found = reading.listed(site().project, number_argument("before", 0))
+    found = reading.listed(site().project, signed_in(), number_argument("before", 0))
     onward = url_for(".listed", before=found[-1].persona.id) if len(found) == reading.PAGE_SIZE else None
-    return {"personas": _documents(found), "next": onward}
+    return {"personas": [each.document() for each in found], "next": onward}
 
 
 @blueprint.get("/personas/<key>")
 @open_to("researcher")
+@described("A persona, with its latest audit and suite.")
 def show(key: str) -> ResponseReturnValue:
-    """A persona, with its latest audit and suite."""
     project = site().project
-    return _documents([reading.standing(project, cast.find(project, key), 1)])[0]
+    found = reading.standing(project, cast.find(project, key), 1)
+    reading.note_read(project, signed_in(), cast.AUDITS, [each.item_id for each in found.audits])
+    return found.document()
 
 
 @blueprint.put("/personas/<key>")
+@described("Add or replace a persona.", PersonaSettings)
 def save(key: str) -> ResponseReturnValue:
-    """Add or replace a persona."""
     settings = posted(PersonaSettings, ignoring=("id", "status", "audit", "test_suite", "created_at"))
     return show(cast.save(site().project, key, settings).key)
 
 
 @blueprint.delete("/personas/<key>")
+@described("Delete a persona, with its audits and suites.")
 def delete(key: str) -> ResponseReturnValue:
-    """Delete a persona, with its audits and suites."""
     cast.delete(site().project, key)
     return {"deleted": key}
 
 
 @blueprint.post("/personas")
+@described("Generate a persona from a brief, audit it, try up to twice more, and test it.", Brief, arguments="wait")
 def generate() -> ResponseReturnValue:
-    """Generate a persona from a brief, audit it, try up to twice more, and test it."""
     return _when_done(lambda: work.order_gate(site().project, posted(Brief)))
 
 
 @blueprint.post("/personas/<key>/audit")
+@described("Audit a persona's profile.", arguments="wait")
 def audit(key: str) -> ResponseReturnValue:
-    """Audit a persona's profile."""
     return _when_done(lambda: work.order_audit(site().project, key))
 
 
 @blueprint.post("/personas/<key>/test-suite")
+@described("Put a persona through the provocation suite.", SuiteRequest, arguments="wait")
 def test(key: str) -> ResponseReturnValue:
-    """Put a persona through the provocation suite."""
     return _when_done(lambda: work.order_suite(site().project, key, posted(SuiteRequest)))
 
 
 @blueprint.get("/personas/<key>/test-suite")
 @open_to("researcher")
+@described("The latest suite's results and transcripts, or those of `?id=`.", arguments="id")
 def suite(key: str) -> ResponseReturnValue:
-    """The latest suite's results and transcripts, or those of `?id=`."""
     project = site().project
     found, _ = reading.suite_results(project, cast.find(project, key), number_argument("id", 0))
     return reading.suite_document(project, signed_in(), found)
@@ -80,23 +82,23 @@ def suite(key: str) -> ResponseReturnValue:
 
 @blueprint.get("/jobs/<int:job_id>")
 @open_to("researcher")
+@described("An audit, suite or gate that was not waited for.")
 def job(job_id: int) -> ResponseReturnValue:
-    """An audit, suite or gate that was not waited for."""
     project = site().project
     return reading.outcome_document(project, signed_in(), reading.find_job(project, job_id))
 
 
 @blueprint.post("/jobs/<int:job_id>/cancel")
+@described("Stop an audit, suite or gate.")
 def cancel(job_id: int) -> ResponseReturnValue:
-    """Stop an audit, suite or gate."""
     work.cancel(site().project, reading.find_job(site().project, job_id))
     return job(job_id)
 
 
 @blueprint.get("/audits/test-catalog")
 @open_to("researcher")
+@described("The tests that a suite runs.")
 def catalogue() -> ResponseReturnValue:
-    """The tests that a suite runs."""
     found = cast.catalogue(site().project)
     tests = [
         {"id": key, **each.probe.model_dump(), "source": each.source} for key, each in found.items() if each.is_active
@@ -105,31 +107,26 @@ def catalogue() -> ResponseReturnValue:
 
 
 @blueprint.put("/audits/test-catalog/<name>")
+@described("Add or replace a custom test.", Probe)
 def save_test(name: str) -> ResponseReturnValue:
-    """Add or replace a custom test."""
     probe = posted(Probe, ignoring=("id", "source"))
     return {"id": defined.save(site().project, name, probe), **probe.model_dump(), "source": "custom"}
 
 
 @blueprint.delete("/audits/test-catalog/<name>")
+@described("Delete a custom test.")
 def delete_test(name: str) -> ResponseReturnValue:
-    """Delete a custom test."""
     defined.delete(site().project, Probe, name)
     return {"deleted": name}
 
 
 @blueprint.get("/audits/summary")
 @open_to("researcher")
+@described("Pass rates over seven days, and how far their judges agree with people.")
 def summary() -> ResponseReturnValue:
-    """Pass rates over seven days, and how far their judges agree with people."""
     project = site().project
     trust = {"audit": reading.trust(project, cast.AUDITS), "test_suite": reading.trust(project, cast.PROBES)}
     return reading.summary(project) | {"trust": trust}
-
-
-def _documents(found: list[reading.Standing]) -> list[dict[str, Any]]:
-    reading.note_read(site().project, signed_in(), cast.AUDITS, [each.audit.item_id for each in found if each.audit])
-    return [each.document() for each in found]
 
 
 def _when_done(order: Callable[[], Job]) -> ResponseReturnValue:

@@ -23,7 +23,8 @@ def listed() -> ResponseReturnValue:
     return render_template(
         "personas/list.html",
         summary=reading.summary(project),
-        standings=reading.listed(project, number_argument("before", 0)),
+        standings=reading.listed(project, signed_in(), number_argument("before", 0)),
+        calibrated=reading.last_calibration(project),
         page_size=reading.PAGE_SIZE,
         settings=project.host.consistency,
     )
