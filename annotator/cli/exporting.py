@@ -32,7 +32,9 @@ def _gold_options(command: Command) -> Command:
 
 
 @click.command()
-@click.argument("kind", type=click.Choice(["gold", "labels", "verdicts", "items", "everything", "datasheet"]))
+@click.argument(
+    "kind", type=click.Choice(["gold", "labels", "verdicts", "items", "everything", "versions", "datasheet"])
+)
 @with_task
 @click.option("-o", "--output", type=_NEW_FILE, help="A .jsonl, .json, .csv, .tsv or .xlsx file.")
 @click.option("--version", metavar="V", help="Only this version's verdicts: its id, or an imported judge's name.")
@@ -41,7 +43,8 @@ def _gold_options(command: Command) -> Command:
 def export(task: "OpenTask", kind: str, output: Path | None, **options: Any) -> None:
     """Write gold, labels, verdicts or items. Without -o, JSON Lines go to standard output.
 
-    `everything` gives each item its best label. A file of gold gets its datasheet beside it.
+    `everything` gives each item its best label, and `versions` each judge its figures.
+    A file of gold gets its datasheet beside it.
     """
     from annotator.actions.transfer import exporting
 

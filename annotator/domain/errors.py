@@ -9,7 +9,11 @@ class AnnotatorError(Exception):
     """Something that the user can put right."""
 
     # For programs, beside the message.
-    details: Mapping[str, object] = {}
+    details: Mapping[str, object]
+
+    def __init__(self, message: str, details: Mapping[str, object] | None = None) -> None:
+        super().__init__(message)
+        self.details = details or {}
 
 
 class BadInput(AnnotatorError):
@@ -42,10 +46,6 @@ class Unavailable(AnnotatorError):
 
 class OverBudget(WorkFailed):
     """The work would pass the task's cap on spending."""
-
-    def __init__(self, message: str, details: dict[str, object]) -> None:
-        super().__init__(message)
-        self.details = details
 
 
 def listed(names: Iterable[str], most: int = 12) -> str:

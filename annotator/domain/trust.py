@@ -14,6 +14,7 @@ from annotator.domain.text import counted
 _DEPENDABLE = 0.8
 _MOST_LABELS_NAMED = 4
 _NOTABLE_LEAN = 0.25
+_MOSTLY_MISSED = 0.5
 _HEADLINES = {
     "pass": "Yes: this judge can be relied on",
     "fail": "No: this judge cannot stand in for people yet",
@@ -69,7 +70,7 @@ class Trust:
         if obstacle == "undefined":
             return [Step("Label items that deserve the other labels too.", "label")]
         if self.decision.outcome == "pass":
-            return [self._confirming()]
+            return [*self._outdone(), self._confirming()]
         labelling = Step(f"Label {f'about {more:,} more' if more else 'some'} items, picked at random.", "label")
         if more and more > self.items_without_labels:
             labelling = Step(f"Settling it would take about {more:,} more labelled items, so add items to the task.")
@@ -107,13 +108,20 @@ class Trust:
         yield f"Its rating equals gold on {proportion(exact)} of items, and is within one point on {proportion(near)}."
         if abs(lean := sum(step * count for step, count in steps) / n) >= _NOTABLE_LEAN:
             yield f"Its ratings are {decimal(abs(lean))} points {'above' if lean > 0 else 'below'} gold on average."
+        for label, _, recall in self.agreement.by_label:
+            if recall.interval and recall.interval[1] < _MOSTLY_MISSED:
+                shown = self.agreement.criterion.shown(label)
+                yield f"Where gold is “{shown}”, it says so on only {proportion(recall)} of items."
 
-    def _mending(self) -> Iterator[Step]:
+    def _outdone(self) -> Iterator[Step]:
         name, best = self.rival or ("", self.agreement)
         if best.interval and best.interval[0] > (self.agreement.lead or 0):
             yield Step(
                 f"{name} reaches {decimal(best.lead)}. Compare the two, and consider making it current.", "versions"
             )
+
+    def _mending(self) -> Iterator[Step]:
+        yield from self._outdone()
         ceiling = self.ceiling
         if ceiling and ceiling.interval and not ceiling.too_few and ceiling.interval[1] < self.mark:
             yield Step(

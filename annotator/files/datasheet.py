@@ -59,7 +59,8 @@ def _scheme(name: str, scheme: Mapping[str, Any], items: int) -> Iterator[str]:
         yield "- Krippendorff's α: undefined, for want of items with two votes or of any variation"
     if remark := sample_remark(scheme["picked"], scheme["rows"] + scheme["ties_left_out"], items):
         yield f"- {remark}"
-    yield f"\nThe judge's rubric:\n\n{_block(scheme['rubric'])}\n"
+    # Without a rubric of its own, a judge is asked the question.
+    yield f"\nThe judge's rubric:\n\n{_block(scheme['rubric'])}\n" if scheme["rubric"] != scheme["question"] else ""
 
 
 def _counts(counts: Mapping[str, int]) -> str:

@@ -104,6 +104,16 @@ def find_layout(task: Task, kind: Kind, file: DataFile, wishes: Wishes, item_fie
         raise BadInput(f"{file}: two columns are said to be {roles[twice[0]]}. Choose one.")
     if "item_id" not in by_role and not _is_numbered_like_the_items(task, file):
         raise BadInput(f"{file}: there is no column 'item_id'. {has} Rename one, or say --column NAME=item_id.")
+    other: Kind = "verdicts" if kind == "labels" else "labels"
+    if (
+        "label" in by_role
+        and not wishes.rater
+        and RATER_COLUMN[kind] not in by_role
+        and RATER_COLUMN[other] in found.columns
+    ):
+        raise BadInput(
+            f"{file} has a column {RATER_COLUMN[other]!r} and no column {RATER_COLUMN[kind]!r}. Import it as {other}."
+        )
     labels = [
         _label_column(task, kind, file, name, roles[name], by_role, wishes)
         for name in found.columns
@@ -184,7 +194,7 @@ def _label_column(
     if not rater and RATER_COLUMN[kind] not in by_role:
         raise BadInput(
             f"{file}: there is no column {RATER_COLUMN[kind]!r} to say who gave the labels in {quoted(name)}. "
-            "Add one, or give the name with --as."
+            "Add one, or give one name for all (--as)."
         )
     return LabelColumn(name, rater, scheme)
 

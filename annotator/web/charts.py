@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from statistics import fmean
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from annotator.domain.version import Version
 _SHADES = 5
 _FEWEST_DAYS, _SMOOTHED = 3, 10
 _MOST_VERSIONS, _MOST_DATES = 24, 10
+_LETTERS_ON_THE_AXIS = 96
 _WIDTH, _HEIGHT = 640, 170
 _LEFT, _RIGHT, _TOP, _BOTTOM = 40, 10, 12, 26
 
@@ -44,6 +45,7 @@ class KappaChart:
     ticks: list[tuple[float, float]]  # a κ and its height
     # The height of the κ that the points are held against, and of its interval's ends.
     level: tuple[float, float, float] | None
+    is_a_sequence: bool = True
     width: int = _WIDTH
     height: int = _HEIGHT
     left: int = _LEFT
@@ -95,11 +97,16 @@ def heat(count: int, most: int) -> int:
 
 
 def history_chart(history: Sequence[VersionResult], ceiling: Estimate | None, shown: Version | None) -> KappaChart:
-    marks = [
-        Mark(str(each.number), each.version.judge, each.agreement.estimate, each.version == shown)
-        for each in history[-_MOST_VERSIONS:]
-    ]
-    return _kappa_chart(marks, ceiling, _MOST_VERSIONS)
+    def mark(each: VersionResult) -> Mark:
+        name = each.version.title or each.version.recipe.name
+        fits = 0 < len(name) * len(history) <= _LETTERS_ON_THE_AXIS
+        return Mark(
+            name if fits else str(each.number), each.version.judge, each.agreement.estimate, each.version == shown
+        )
+
+    chart = _kappa_chart(list(map(mark, history[-_MOST_VERSIONS:])), ceiling, _MOST_VERSIONS)
+    # Imported judges stand side by side: none follows from another.
+    return replace(chart, is_a_sequence=not any(each.version.recipe.name for each in history))
 
 
 def calibration_chart(newest_first: Sequence[Calibration]) -> KappaChart:

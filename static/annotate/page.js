@@ -2,9 +2,11 @@
 
 import { controlFor, hasModifier } from "./keys.js";
 import "./presence.js";
-import { form, isMoving, isSettled, note, send, takeDraft } from "./saving.js";
+import { form, isMoving, isSettled, note, noteAnswer, send, sendAgain, settleClash, takeDraft } from "./saving.js";
 
 const COMMENT_PAUSE_MS = 600;
+// A key pressed twice must not label the item that the first press moved on to.
+const SECOND_PRESS_MS = 400;
 const desk = document.getElementById("desk");
 const help = document.getElementById("help");
 const advance = document.getElementById("advance");
@@ -17,6 +19,7 @@ let shown = {}; // the answers on the page before the latest change
 let advances = false;
 let reasoningOpen = false;
 let commentTimer;
+let advancedAt = -Infinity;
 
 function show(name, value) {
   const control = field(name);
@@ -35,8 +38,8 @@ function choose(answers, { accepted = false, undoing = false } = {}) {
   }
   advances = !undoing && !isDone();
   for (const [name, value] of changed) {
+    noteAnswer(name.replace("answer:", ""), value, shown[name] ?? "", accepted);
     show(name, value);
-    note({ [name]: value, [name.replace("answer:", "accepted:")]: accepted ? "1" : "" });
   }
   send();
 }
@@ -72,6 +75,11 @@ function setReasoning(open) {
   for (const details of desk.querySelectorAll(".reasoning")) details.open = open;
 }
 
+function setUnfolded(open) {
+  localStorage.unfolded = open;
+  for (const details of desk.querySelectorAll(".fold:not(.source)")) details.open = open;
+}
+
 function arrive() {
   advances = false;
   const draft = takeDraft();
@@ -86,10 +94,22 @@ function arrive() {
     note(draft);
     send();
   }
-  document.getElementById("item").focus({ preventScroll: true });
+  if (localStorage.unfolded === "true") setUnfolded(true);
+  const item = document.getElementById("item");
+  item.focus({ preventScroll: true });
+  // On a narrow screen the whole page scrolls, and was left at the last item's buttons.
+  if (item.getBoundingClientRect().top < 0) item.scrollIntoView();
 }
 
-const ACTIONS = { accept, undo, retry: () => send(), help: () => help.showModal() };
+const ACTIONS = {
+  accept,
+  undo,
+  retry: sendAgain,
+  replace: () => settleClash(true),
+  keep: () => settleClash(false),
+  unfold: () => setUnfolded(localStorage.unfolded !== "true"),
+  help: () => help.showModal(),
+};
 const KEYS = {
   Enter: () => move("unlabelled"),
   ArrowRight: () => move("next"),
@@ -97,6 +117,7 @@ const KEYS = {
   Backspace: undo,
   "=": () => accept(),
   ".": () => setReasoning(!reasoningOpen),
+  ",": ACTIONS.unfold,
   "/": () => form() && field("comment").focus(),
   ">": () => move("skip"),
   "!": () => form() && field("flagged").click(),
@@ -119,7 +140,9 @@ document.addEventListener("keydown", (event) => {
   if (!KEYS[key] && !choice) return;
   event.preventDefault();
   if (isMoving() || (event.repeat && !key.startsWith("Arrow"))) return;
-  if (KEYS[key]) return KEYS[key]();
+  if (KEYS[key] && choice?.dataset.key !== key) return KEYS[key]();
+  if (performance.now() - advancedAt < SECOND_PRESS_MS) return;
+  if (target.matches("summary")) document.getElementById("item").focus({ preventScroll: true });
   choose({ [choice.name ?? choice.closest("select").name]: choice.value });
   choice.closest("fieldset").scrollIntoView({ block: "nearest" });
 });
@@ -153,7 +176,9 @@ desk.addEventListener("submit", (event) => {
   move(event.submitter.value);
 });
 desk.addEventListener("saved", () => {
-  if (advance.checked && advances && isDone()) move("unlabelled");
+  if (!advance.checked || !advances || !isDone()) return;
+  advancedAt = performance.now();
+  move("unlabelled");
 });
 desk.addEventListener("arrived", arrive);
 // The waiting page asks again by itself, and may be given an item.

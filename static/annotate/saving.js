@@ -7,6 +7,8 @@ export const form = () => document.getElementById("rating");
 let unsaved = {};
 let sending = null; // the move of the request in flight
 let waiting = null; // the move to send after it
+let failed = "stay"; // the move of the last request that failed
+let clash; // the scheme that was answered elsewhere
 let retry;
 
 // Keys pressed now would land on an item that the person has not seen yet.
@@ -32,6 +34,21 @@ export function note(changes) {
   setStatus("Saving…");
 }
 
+// With an answer go those that it is meant to replace, so that one given meanwhile on another device is not lost.
+export function noteAnswer(scheme, answer, before, accepted) {
+  const replaces = new Set([...JSON.parse(unsaved[`replaces:${scheme}`] ?? "[]"), before]);
+  note({ [`answer:${scheme}`]: answer, [`accepted:${scheme}`]: accepted ? "1" : "", [`replaces:${scheme}`]: JSON.stringify([...replaces]) });
+}
+
+export function settleClash(replace) {
+  for (const kind of replace ? ["replaces"] : ["replaces", "answer", "accepted"]) delete unsaved[`${kind}:${clash}`];
+  keepDraft();
+  if (replace) send();
+  else location.reload();
+}
+
+export const sendAgain = () => send(isSettled() ? failed : "stay");
+
 export async function send(move = "stay", mayResend = true) {
   if (sending) {
     if (!waiting || waiting === "stay") waiting = move;
@@ -48,6 +65,7 @@ export async function send(move = "stay", mayResend = true) {
 
   if (xhr.status !== 200) {
     if (mayResend && xhr.getResponseHeader("X-CSRFToken")) return send(next ?? move, false);
+    failed = move;
     return showFailure(xhr);
   }
   if (move !== "stay") {
@@ -81,9 +99,10 @@ function showFailure(xhr) {
   const notice = document.getElementById("unsaved");
   const lost = !isSettled();
   notice.querySelector("b").textContent = lost ? "Not saved." : "Cannot move on.";
-  notice.querySelector("span").textContent = problemOf(xhr) + (lost ? " Your answer is kept here." : "");
+  notice.querySelector("span").textContent = problemOf(xhr) + (lost && xhr.status !== 409 ? " Your answer is kept here." : "");
   Object.assign(notice.querySelector("a"), { hidden: xhr.status !== 401, href: form().dataset.login });
-  notice.querySelector("button").hidden = !lost;
+  clash = xhr.status === 409 ? JSON.parse(xhr.responseText).answered_elsewhere : undefined;
+  for (const button of notice.querySelectorAll("button")) button.hidden = (button.dataset.action === "retry") === Boolean(clash);
   notice.hidden = false;
   if (!lost) return;
   setStatus("Not saved");

@@ -79,6 +79,9 @@ def test_the_alt_test_takes_each_persons_standing_label_and_tied_items(task, hun
     )
     assert (found["epsilon"], found["winning_rate"]) == (0.2, 1)
     assert task.report("--basis", "all")["alt_test"]["advantage_probability"] == pytest.approx(0.625)
+    (row,), report = task.export("versions"), task.report()
+    assert (row["judge"], row["n"], row["kappa"]) == ("judge", report["n"], report["headline"]["value"])
+    assert row["alt_test_winning_rate"] == report["alt_test"]["winning_rate"]
 
 
 def test_the_file_stands_alone_and_names_nobody(task, hundred, tmp_path):

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.scripted_model import verdict
@@ -131,3 +132,41 @@ def test_markup_stays_text_on_every_page(task, model, serve, visit):
     expect_saved(page)
     expect(page.locator(".injected")).to_have_count(0)
     assert answers(task)[1][:2] == (markup, markup)
+
+
+@pytest.mark.parametrize(("button", "kept"), [("Keep that", "bad"), ("Use this one", "good")])
+def test_an_offline_answer_does_not_overwrite_a_later_one_unasked(task, serve, visit, button, kept):
+    server = serve()
+    laptop = visit(server, "/register", "ann1")
+    laptop.context.set_offline(True)
+    laptop.keyboard.press("1")
+    expect(laptop.get_by_role("alert")).to_contain_text("Not saved")
+    phone = visit(server, "/login", "ann1")
+    phone.get_by_role("radio", name="bad").check()
+    expect_saved(phone)
+    laptop.context.set_offline(False)
+    laptop.get_by_role("button", name=button).click()
+    expect_saved(laptop)
+    expect(laptop.get_by_role("radio", name=kept)).to_be_checked()
+    assert answers(task) == [("i1", kept, "")]
+
+
+def test_on_a_phone_the_next_item_opens_at_its_top(task, serve, visit):
+    task.write_items({"i1": "word " * 2_000, "i2": "more " * 2_000})
+    page = visit(serve(), "/register", "ann1")
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.get_by_role("radio", name="bad").check()
+    page.get_by_role("button", name="Next unlabelled").click()
+    expect(page.get_by_role("heading", name="Item i2")).to_be_in_viewport()
+
+
+def test_a_key_pressed_twice_does_not_label_the_item_that_it_moved_on_to(task, serve, visit):
+    page = visit(serve(), "/register", "ann1")
+    page.evaluate("document.getElementById('advance').checked = true; performance.now = () => 0")
+    page.keyboard.press("1")
+    expect(page.locator("#item")).to_contain_text("Text 2")
+    page.keyboard.press("1")
+    page.evaluate("performance.now = () => 1000")
+    page.keyboard.press("2")
+    expect(page.locator("#item")).to_contain_text("Text 3")
+    assert answers(task) == [("i1", "good", ""), ("i2", "bad", "")]

@@ -36,6 +36,9 @@ def test_a_conversation_folds_its_tool_calls(show, messages):
     expect(turns.get_by_text("In Oslo")).to_be_hidden()
     turns.get_by_text("Calls find").click()
     expect(turns.get_by_text('"tag": "X1"')).to_be_visible()
+    turns.page.keyboard.press(",")
+    turns.page.reload()
+    expect(turns.get_by_text("In Oslo")).to_be_visible()
 
 
 def test_markdown_is_set_but_hides_and_runs_nothing(show):

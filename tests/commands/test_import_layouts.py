@@ -82,7 +82,8 @@ def test_schemes_are_told_apart_by_heading_or_by_labels(task):
     [
         ("id,ann1\ni1,good\n", "'ann1' could hold labels of quality, style"),
         ("id,quality ann1\ni1,good\ni2,god\n", "line 3, column 'quality ann1': 'god' is not a label"),
-        ("id,scheme,label\ni1,quality,good\n", "give the name with --as"),
+        ("id,scheme,label\ni1,quality,good\n", "give one name for all"),
+        ("id,judge,scheme,label\ni1,gpt,quality,good\n", "Import it as verdicts"),
         ("id,ann1\ni1,yes\n", "none holds the task's labels"),
         ("number,quality ann1\ni1,good\n", "no column 'item_id'"),
     ],

@@ -49,17 +49,24 @@ def read_findings(
     if quickly:
         measured = replace(measured, pairing=sampled(db, measured.pairing, measured.agreement.n))
     criterion, pairing, config = measured.criterion, measured.pairing, task.config
-    names = {person.id: person.name for person in people.all_people(db)}
-    epsilon = config.judge.epsilon if epsilon is None else epsilon
     confidences = comparisons.by_confidence(db, pairing)
     lengths = comparisons.by_length(db, pairing, dict.fromkeys(config.fields, 1))
     return Findings(
-        alt_test=alt_test(ballots_beside_verdicts(db, pairing), names, ordered=criterion.ordered, epsilon=epsilon),
+        alt_test=read_alt_test(db, task, measured, epsilon),
         reliability=Reliability(confidences) if confidences else "No compared verdict has a confidence to check.",
         length=_pair_length(db, measured) if criterion.pair else _length(criterion, lengths),
         cohorts=[gaps_by(criterion, field, comparisons.by_cohort(db, pairing, field)) for field in config.cohorts],
         lengths=lengths,
         remark=sample_remark("The findings below", measured.agreement.n, "report") if pairing.sample else None,
+    )
+
+
+def read_alt_test(db: Database, task: OpenTask, measured: Measured, epsilon: float | None = None) -> AltTest | str:
+    return alt_test(
+        ballots_beside_verdicts(db, measured.pairing),
+        {person.id: person.name for person in people.all_people(db)},
+        ordered=measured.criterion.ordered,
+        epsilon=task.config.judge.epsilon if epsilon is None else epsilon,
     )
 
 

@@ -69,6 +69,12 @@ def agreement_figures(agreement: Agreement) -> dict[str, Any]:
         "kappa_quadratic": rounded(agreement.kappa("quadratic")),
         "kappa_interval": rounded_ends(interval),
         "interval_of": agreement.criterion.kappa_key,
+        "headline": {
+            "name": agreement.name,
+            "value": rounded(agreement.lead),
+            "interval": rounded_ends(interval),
+            "conclusion": agreement.conclusion,
+        },
         "agreement_rate": rounded(agreement.rate),
         "n": agreement.n,
         "basis": agreement.basis,

@@ -31,6 +31,8 @@ class Submission:
     revision: int
     answers: Mapping[str, str] = field(default_factory=dict)  # by scheme; "" takes an answer back
     accepted: Collection[str] = ()  # the schemes whose answer came from Accept
+    # By scheme, the answers that the page has shown. Any other was given elsewhere, and is not overwritten.
+    replaces: Mapping[str, Collection[str]] = field(default_factory=dict)
     comment: str | None = None
     flagged: bool | None = None
     move: Move = "stay"
@@ -154,6 +156,12 @@ def _save_answers(
         label = criterion.read_label(text, by_person=True) if text else None
         if label == before.get(criterion_id):
             continue
+        stored = before.get(criterion_id, "")
+        if stored in criterion.answers and stored not in submission.replaces.get(name, [stored]):
+            raise Conflict(
+                f"You have answered “{criterion.shown(stored)}” for {name} in another window.",
+                {"answered_elsewhere": name},
+            )
         basis: Basis = "assisted" if criterion_id in seen else "blind"
         if basis == "assisted" and name in submission.accepted and _is_verdict(db, task, criterion, item, label):
             basis = "accepted"

@@ -14,6 +14,7 @@ from annotator.actions.alignment.history import versions_called
 from annotator.actions.project import OpenTask
 from annotator.actions.transfer.everything import everything
 from annotator.actions.transfer.gold_set import Choice, GoldSet
+from annotator.actions.transfer.version_table import version_table
 from annotator.domain.errors import BadInput, Conflict, NotFound, listed, quoted
 from annotator.domain.task import ROW_NUMBER
 from annotator.files.datasheet import write_datasheet
@@ -29,6 +30,7 @@ _OPTIONS = {
     "verdicts": {"scheme", "version"},
     "items": set(),
     "everything": {"scheme"},
+    "versions": {"scheme"},
 }
 _LABEL_COLUMNS = ["item_id", "annotator", "scheme", "label", "basis", "picked", "comment", "created_at"]
 _VERDICT_VALUES = ["label", "confidence", "reasoning", "probabilities", "score", "order", "error", "raw"]
@@ -78,7 +80,7 @@ def export(task: OpenTask, kind: str, file_format: str, options: ExportOptions |
     datasheet: dict[str, Any] = {}
 
     def start(db: Database) -> Iterator[bytes]:
-        if kind in ("labels", "verdicts", "items", "everything"):
+        if kind not in ("gold", "datasheet"):
             return write_sheet(_sheet(db, task, kind, choice, options.version), file_format)
         columns, lines = _gold(db, task, choice, options.snapshot, datasheet)
         if kind == "datasheet":
@@ -151,6 +153,8 @@ def _sheet(db: Database, task: OpenTask, kind: str, choice: Choice, version: str
         return Sheet(_LABEL_COLUMNS, rows)
     if kind == "everything":
         return everything(db, task, choice.schemes)
+    if kind == "versions":
+        return version_table(db, task, choice.schemes)
     if kind == "verdicts":
         return _verdicts(db, task, criterion_ids or list(task.criterion_ids.values()), version)
     id_field = "item_id" if task.config.id_field == ROW_NUMBER else task.config.id_field

@@ -4,6 +4,7 @@ from typing import cast, get_args
 
 from flask import Blueprint, make_response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from pydantic import TypeAdapter, ValidationError
 from werkzeug.exceptions import Unauthorized
 
 from annotator.actions.annotating import labelling, on_demand
@@ -14,11 +15,13 @@ from annotator.web.guards import open_to
 
 blueprint = Blueprint("annotate", __name__)
 
+_LABELS = TypeAdapter(list[str])
+
 
 @blueprint.get("/annotate")
 @open_to("annotator")
 def page() -> ResponseReturnValue:
-    if len(site().project.tasks) != 1 and not request.args.get("item") and not request.args.get("task"):
+    if len(site().project.configured_tasks) != 1 and not request.args.get("item") and not request.args.get("task"):
         return redirect(url_for("home.tasks"))
     desk = labelling.open_desk(current_task(), the_person(), request.args.get("item"))
     return render_template("annotate/page.html", desk=desk, longest_comment=labelling.LONGEST_COMMENT)
@@ -66,6 +69,13 @@ def _address(desk: Desk | End) -> str:
     return url_for(".page", item=desk.item.key if isinstance(desk, Desk) else None)
 
 
+def _replaced(posted: dict[str, str]) -> dict[str, list[str]]:
+    try:
+        return {name: _LABELS.validate_json(text) for name, text in posted.items()}
+    except ValidationError as error:
+        raise BadInput("replaces must be a JSON list of labels.") from error
+
+
 def _submission() -> Submission:
     form = request.form
     move = form.get("move", "stay")
@@ -80,6 +90,7 @@ def _submission() -> Submission:
         revision=number_argument("revision", 1),
         answers=by_scheme("answer:"),
         accepted=[name for name, value in by_scheme("accepted:").items() if value],
+        replaces=_replaced(by_scheme("replaces:")),
         comment=form.get("comment"),
         flagged=bool(form["flagged"]) if "flagged" in form else None,
         move=cast(Move, move),
