@@ -29,6 +29,8 @@ PAGES = {
     "Its findings, loaded afterwards": "/admin/judge-alignment/findings?scheme=quality",
     "Workbench": "/admin/workbench",
     "Workbench, searching": "/admin/workbench?q=tea",
+    "Workbench, searching in vain": "/admin/workbench?q=xyz",
+    "Workbench, against another version": "/admin/workbench?against=first&show=broken",
     "Versions, with a comparison": "/admin/versions",
     "Improve": "/admin/improve",
     "Team": "/admin/progress",
@@ -99,10 +101,13 @@ def _formats(folder: Path, config: Path) -> dict[str, object]:
 
 def _team(folder: Path, config: Path) -> dict[str, object]:
     config.write_text(config.read_text() + "assignment_strategy: triage\nnum_annotators_per_item: 20\n")
+    more = folder / "more.csv"
+    with (folder / "verdicts.csv").open() as known, more.open("w") as file:
+        file.writelines(line.replace(",first,", ",third,") for line in known if ",second," not in line)
     with serving(config) as server, ThreadPoolExecutor(11) as pool:
         annotators = [Annotator(server.url, f"team{number}") for number in range(10)]
         alone = [annotators[0].save(number, "unlabelled") for number in range(_SAVES)]
-        importing = pool.submit(command, "import", "verdicts", config, folder / "verdicts.csv", "--as", "third")
+        importing = pool.submit(command, "import", "verdicts", config, more)
 
         def work(annotator: Annotator) -> list[float]:
             seconds = []

@@ -24,7 +24,7 @@ from annotator.files.items import fingerprint, read_items
 from annotator.files.text_file import encoding_note
 from annotator.outbound.providers import find_connection
 from annotator.store import item_intake, labels, tasks
-from annotator.store.database import Store
+from annotator.store.database import FILE_NAME, Store
 
 Notify = Callable[[str], None]
 # In the state's folder: the tasks made in the browser, with their data files.
@@ -48,6 +48,8 @@ def open_project(
     if twice := [name for name in names if names.count(name) > 1]:
         raise BadInput(f"{path} and {added} both have a task called {twice[0]}. Rename the file of the newer one.")
     of_a_monitor = bool(only and only.startswith(tuple(f"{kind}:" for kind in get_args(Kind))) and only not in names)
+    # A folder with state but no task is that of a server for agents or personas alone.
+    may_be_empty = may_be_empty or (folder / FILE_NAME).exists()
     is_empty = of_a_monitor or (may_be_empty and not configs and not only)
     picked = [] if is_empty else _picked(path, configs, only)
     task_folder = own[0].folder if own else path
@@ -169,7 +171,10 @@ def _load(path: Path, notify: Notify) -> list[Task]:
 
 def _picked(path: Path, configs: Sequence[Task], name: str | None) -> list[Task]:
     if not configs:
-        raise BadInput(f"{path} holds no task. Give a task's .yaml file, or make one with `annotator init FILE`.")
+        raise BadInput(
+            f"{path} holds no task. Give a task's .yaml file, or make one with `annotator init FILE`. "
+            "For agents or personas alone, run `annotator start` on it first."
+        )
     picked = [config for config in configs if name in (None, config.name)]
     if not picked:
         raise NotFound(f"There is no task {quoted(name)}. Use one of: {listed(config.name for config in configs)}.")

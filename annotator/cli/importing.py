@@ -58,7 +58,8 @@ def init(
         columns = [part for name, role in draft.label_roles.items() for part in ("--column", f"{name}={role}")]
         say(f"If {listed(draft.raters)} hold people's labels, bring them in with:")
         say("  " + shlex.join(["annotator", "import", "labels", str(target), str(file), *columns]))
-    say(f"Put your own question and labels in it, then serve it with:\n  annotator start {shlex.quote(str(target))}")
+    lead = "Serve" if question and labels else "Put your own question and labels in it, then serve"
+    say(f"{lead} it with:\n  annotator start {shlex.quote(str(target))}")
 
 
 @click.command("import")

@@ -15,6 +15,8 @@ from annotator.domain.text import counted
 if TYPE_CHECKING:
     from annotator.actions.project import Project
 
+_PERCENT = click.FloatRange(0, 100)
+
 
 @click.command()
 @with_project
@@ -63,8 +65,20 @@ def eval_() -> None:
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path), required=False)
 @click.option("--scorecard", metavar="NAME", help="Score this eval on it from now on.")
 @click.option("--title", default="", help="What sets this run apart, such as the agent's version.")
+@click.option("--min-score", type=_PERCENT, metavar="PERCENT", help="For CI: exit with 1 under this average.")
+@click.option(
+    "--min-checks", type=_PERCENT, metavar="PERCENT", help="The same, for conversations that pass their checks."
+)
 @json_option
-def run(project: "Project", name: str, file: Path | None, scorecard: str | None, title: str, as_json: bool) -> None:
+def run(
+    project: "Project",
+    name: str,
+    file: Path | None,
+    scorecard: str | None,
+    title: str,
+    as_json: bool,
+    **marks: float | None,
+) -> None:
     """Score FILE's conversations as the eval's next run, making the eval if need be. Without FILE, the last run's."""
     from annotator.actions.online import defining, evals, triggering
 
@@ -89,7 +103,10 @@ def run(project: "Project", name: str, file: Path | None, scorecard: str | None,
             *(f"Failed on {key}: {each.error}" for key, each in found.evaluations.items() if each.error),
         ]
         say("\n  ".join(lines))
-    sys.exit(found.failed > 0)
+    shortfalls = found.shortfalls(**marks)
+    for each in shortfalls:
+        click.echo(each, err=True)
+    sys.exit(bool(found.failed or shortfalls))
 
 
 @eval_.command()
@@ -97,8 +114,11 @@ def run(project: "Project", name: str, file: Path | None, scorecard: str | None,
 @click.argument("name")
 @click.argument("old", type=click.IntRange(min=1))
 @click.argument("new", type=click.IntRange(min=1))
+@click.option(
+    "--fail-if-worse", is_flag=True, help="For CI: exit with 1 if NEW is shown to score lower, or breaks a check."
+)
 @json_option
-def compare(project: "Project", name: str, old: int, new: int, as_json: bool) -> None:
+def compare(project: "Project", name: str, old: int, new: int, fail_if_worse: bool, as_json: bool) -> None:
     """Compare two runs of an eval, by their numbers."""
     from annotator.actions.online import defining, evals
 
@@ -107,6 +127,7 @@ def compare(project: "Project", name: str, old: int, new: int, as_json: bool) ->
         print_json(found.document())
     else:
         say("\n".join([found.sentence, *found.remarks]))
+    sys.exit(fail_if_worse and found.is_worse)
 
 
 @click.command()

@@ -141,7 +141,7 @@ def triples(db: Database, pairing: Pairing, other_version_id: int) -> dict[tuple
     rows = db.execute(
         f"""SELECT gold.label, other.label, verdicts.label, count(*) FROM {_PAIRED}
         CROSS JOIN verdicts AS other ON other.version_id = :other AND other.item_id = verdicts.item_id
-        WHERE {_COMPARED} AND other.label {IS_A_LABEL} GROUP BY 1, 2, 3""",
+        WHERE {_COMPARED} {pairing.sampling("verdicts")} AND other.label {IS_A_LABEL} GROUP BY 1, 2, 3""",
         pairing.parameters | {"other": other_version_id},
     )
     return {row[:3]: row[3] for row in rows}

@@ -83,11 +83,13 @@ class Listing:
         )
         return (Listed._make([*row[:5], verdicts.to_verdict(row[5:])]) for row in rows)
 
-    def count(self) -> int:
+    def count(self, most: int = -1) -> int:
         found = self._db.execute(
-            f"""SELECT count(*) FROM verdicts LEFT JOIN {ITS_GOLD} {_DETAILS if self._selection.search else ""}
-            WHERE {self._where}""",
-            self._parameters,
+            f"""SELECT count(*) FROM (
+                SELECT 1 FROM verdicts LEFT JOIN {ITS_GOLD} {_DETAILS if self._selection.search else ""}
+                WHERE {self._where} LIMIT :most
+            )""",
+            self._parameters | {"most": most},
         )
         return int(found.fetchone()[0])
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlite_utils import Database
 
 from annotator.domain.item import Item
+from annotator.store.comparisons import Pairing, verdict_counts
 from annotator.store.items import COLUMNS, to_item
 
 _JUDGED = """routings CROSS JOIN verdicts ON verdicts.version_id = routings.version_id
@@ -79,14 +80,22 @@ def stronger_agreement(db: Database, criterion_id: int) -> tuple[int, int]:
     return int(hits), count
 
 
-def count_sure(db: Database, version_id: int, threshold: float | None) -> tuple[int, int]:
-    """The version's verdicts at or above the threshold, and all that it was asked for."""
-    sure, asked = db.execute(
-        """SELECT total(verdicts.label IS NOT NULL AND confidence >= ?), count(*)
-        FROM verdicts CROSS JOIN ratings ON ratings.id = rating_id WHERE version_id = ?""",
-        [threshold, version_id],
+def count_sure(db: Database, pairing: Pairing, threshold: float) -> tuple[int, int]:
+    """Of the version's verdicts, sealed ones too: those at or above the threshold, and all that were read."""
+    sure, read = db.execute(
+        f"""SELECT total(verdicts.label IS NOT NULL AND confidence >= :threshold), count(*)
+        FROM verdicts CROSS JOIN ratings ON ratings.id = rating_id
+        WHERE version_id = :version_id {pairing.sampling("verdicts")}""",
+        pairing.parameters | {"threshold": threshold},
     ).fetchone()
-    return int(sure), asked
+    return int(sure), read
+
+
+def count_asked(db: Database, version_id: int) -> int:
+    (failed,) = db.execute(
+        "SELECT count(*) FROM verdicts INDEXED BY failed_verdicts WHERE version_id = ? AND label IS NULL", [version_id]
+    ).fetchone()
+    return verdict_counts(db, version_id).given + int(failed)
 
 
 def label_sources(

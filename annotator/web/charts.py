@@ -12,6 +12,7 @@ from annotator.actions.online.overview import Overview
 from annotator.domain.calibration import Calibration
 from annotator.domain.figures import score
 from annotator.domain.stats.agreement import Estimate
+from annotator.domain.text import counted
 from annotator.domain.version import Version
 
 _SHADES = 5
@@ -78,7 +79,7 @@ def trend_chart(overview: Overview) -> TrendChart | None:
             (
                 end,
                 fmean(latest[max(end - _SMOOTHED, 0) : end]),
-                f"{len(latest) - end} ago" if end < len(latest) else "latest",
+                f"{counted(len(latest) - end, 'run')} ago" if end < len(latest) else "latest",
             )
             for end in range(min(_SMOOTHED, max(len(latest) // 2, 1)), len(latest) + 1)
         ]

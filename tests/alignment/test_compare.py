@@ -51,6 +51,12 @@ def test_a_gain_on_the_items_that_a_rubric_was_tuned_on_is_doubted(task, hundred
     assert found["differences"] == {"rubric": "Be [-kind.-]{+strict.+}"}
 
 
+def test_a_version_that_always_says_the_same_is_pointed_out(task, hundred):
+    hundred("old", errs=range(1, 46))
+    task.import_verdicts({f"i{number}": "bad" for number in range(1, 101)}, "new")
+    assert "For new, κ is 0 because the judge says “bad” on every item." in task.run("compare", "old", "new").stdout
+
+
 def test_wrong_names_are_explained(task, hundred):
     task.configure(annotation_schemes=[QUALITY, CLARITY])
     hundred("one")

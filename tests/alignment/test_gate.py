@@ -58,3 +58,10 @@ def test_assisted_labels_never_pass(task):
     task.import_labels(said, basis="accepted")
     task.import_verdicts(said)
     assert task.json("gate", exit_code=3)["per_schema"]["quality"]["obstacle"] == "assisted"
+
+
+def test_the_gate_says_when_a_fresh_checkout_would_run_another_judge(task):
+    task.json("judge", "--all")
+    assert "differs from the config" not in task.run("gate").stdout
+    task.json("judge", "--all", "--rubric", "quality=Be strict.")
+    assert "differs from the config in its rubric," in task.run("gate").stdout

@@ -82,7 +82,7 @@ def test_two_runs_of_an_eval(serve, visit, tmp_path):
         page.get_by_label("File").set_input_files(tmp_path / "talks.jsonl")
         page.get_by_role("button", name="Run", exact=True).click()
         expect(page.locator(".lead")).to_contain_text(f"{points}0%")
-    expect(page.locator("#comparison")).to_contain_text("No detectable difference between runs 1 and 2: +50.0 points")
+    expect(page.locator("#comparison")).to_contain_text("Too few conversations to tell run 2 from run 1: +50.0 points")
     page.get_by_role("link", name="c1").click()
     expect(page.locator(".evaluation")).to_contain_text("The script says so.")
 

@@ -3,6 +3,7 @@ import threading
 
 from tests.support.agents import HELPFUL, SAFE
 from tests.support.scripted_model import follow_the_item
+from tests.support.task_folder import run_cli
 
 
 def conversations(points, solved=True):
@@ -44,6 +45,28 @@ def test_an_eval_without_a_scorecard_has_its_checks_alone(task, model):
     task.configure(scorecards={"card": {"criteria": [HELPFUL]}})
     assert task.json("eval run", "plain", "--scorecard", "card")["score"] == 15
     assert "No conversation has a score in both" in task.run("eval compare", "plain", 1, 2).stdout
+
+
+def test_an_eval_gates_an_agent(task):
+    task.configure(scorecards={"card": {"criteria": [HELPFUL]}})
+
+    def status(points, *options):
+        file = task.folder / "talks.jsonl"
+        file.write_text("\n".join(map(json.dumps, conversations(points))))
+        return task.run("eval run", "agent", file, "--scorecard", "card", *options).exit_code
+
+    assert [status([8] * 8, "--min-score", 80), status([7] * 8, "--min-score", 80), status([7] * 8)] == [0, 1, 0]
+    worse = [task.run("eval compare", "agent", *runs, "--fail-if-worse").exit_code for runs in ((1, 2), (2, 1), (2, 3))]
+    assert worse == [1, 0, 0]
+    assert task.run("eval run", "plain", task.folder / "talks.jsonl", "--min-score", 0).exit_code == 1
+
+
+def test_commands_work_on_a_folder_that_has_only_agents(tmp_path, serve):
+    (folder := tmp_path / "agents").mkdir()
+    assert run_cli("online", folder).exit_code == 2
+    serve("start", folder, key_file=None)
+    commands = (["online", folder], ["key", "list", folder], ["backup", folder, tmp_path / "copy.db"])
+    assert [run_cli(*command).exit_code for command in commands] == [0, 0, 0]
 
 
 def test_taking_the_scorecard_away_leaves_nothing_queued(agents, model):

@@ -26,6 +26,7 @@ from annotator.domain.version import Version
 from annotator.files.writing import write_json
 from annotator.store import comparisons
 from annotator.store.listing import Listing
+from annotator.store.sampling import sample_remark, sampled
 
 
 class CompareRequest(Request):
@@ -43,6 +44,7 @@ class Compared:
     comparison: Comparison
     failed: tuple[int, int]
     holdout: Holdout | None = None
+    sampled_from: int | None = None  # this many items
 
     @property
     def sentence(self) -> str:
@@ -67,7 +69,9 @@ class Compared:
             return "trial"
         winner = outcome == "better"
         lost = self.failed[winner] - self.failed[not winner]
-        is_spoilt = outcome in ("better", "worse") and lost > MOST_FAILED * (self.comparison.n + self.failed[winner])
+        is_spoilt = outcome in ("better", "worse") and lost > MOST_FAILED * (
+            (self.sampled_from or self.comparison.n) + self.failed[winner]
+        )
         return "too many failures" if is_spoilt else outcome
 
     @property
@@ -79,7 +83,14 @@ class Compared:
         new = self.whole[1]
         is_open = not new.pairing.sealed
         is_tuned = self.new.recipe.kind == "model" and self.differences.keys() & {"rubric", "examples"}
+        comparison = self.comparison
+        low, high = (self.outcome == "no detectable difference" and comparison.interval) or (0, 0)
         remarks = [
+            self.sampled_from and sample_remark("These figures", self.sampled_from, "compare"),
+            self.outcome != "trial" and comparison.n > 1 and comparison.new.note
+            and f"For {self.new.name}, {comparison.new.note}",
+            low * high > 0
+            and "This is a borderline case: the interval leaves out 0, but the exact test, which decides, does not.",
             is_open and is_tuned and self.new.id > self.old.id and self.outcome == "better"
             and "If the new version was written from these items' disagreements, the gain is overstated and the "
             "p-value does not hold. Confirm it on a holdout, or on new labels.",
@@ -112,20 +123,26 @@ def compare_versions(
     basis: GoldBasis | None,
     *,
     sealed: bool = False,
+    quickly: bool = False,
 ) -> Compared:
     after = measure(db, task, criterion, new, basis, sealed=sealed)
     before = measure(db, task, criterion, old, after.agreement.basis, sealed=sealed)
-    triples = comparisons.triples(db, after.pairing, old.id)
+    n = min(before.agreement.n, after.agreement.n)
+    pairing = sampled(db, after.pairing, n) if quickly else after.pairing
+    triples = comparisons.triples(db, pairing, old.id)
     return Compared(
         old=old,
         new=new,
         whole=(before, after),
         comparison=Comparison(criterion=criterion, basis=after.agreement.basis, triples=triples),
         failed=(comparisons.failures_with_gold(db, before.pairing), comparisons.failures_with_gold(db, after.pairing)),
+        sampled_from=n if pairing.sample else None,
     )
 
 
-def compare(task: OpenTask, request: CompareRequest, *, holdout_opened_by: str | None = None) -> list[Compared]:
+def compare(
+    task: OpenTask, request: CompareRequest, *, holdout_opened_by: str | None = None, quickly: bool = False
+) -> list[Compared]:
     """On every scheme that has both: on the open items or, given who asks for it, on the holdout."""
     if holdout_opened_by:
         check_has_holdout(task)
@@ -138,7 +155,14 @@ def compare(task: OpenTask, request: CompareRequest, *, holdout_opened_by: str |
             )
         parts = [
             compare_versions(
-                db, task, task.config.criterion(name), old, news[name], request.basis, sealed=bool(holdout_opened_by)
+                db,
+                task,
+                task.config.criterion(name),
+                old,
+                news[name],
+                request.basis,
+                sealed=bool(holdout_opened_by),
+                quickly=quickly,
             )
             for name, old in olds.items()
             if name in news

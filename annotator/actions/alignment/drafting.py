@@ -17,6 +17,8 @@ from annotator.domain.task import ANY_OLLAMA_MODEL
 from annotator.domain.version import BASELINE, MOST_EXAMPLES, Example, Mode, Recipe
 from annotator.store import workbench
 
+_UNNAMED = ("", ANY_OLLAMA_MODEL)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Draft:
@@ -95,6 +97,9 @@ def _parts(recipe: Recipe) -> dict[str, Any]:
 def _edit(db: Database, task: OpenTask, person: Person | None, criterion: Criterion, parts: dict[str, Any]) -> Draft:
     base = _parts(model_recipe(db, task, criterion, {}, refresh=False))
     changes = workbench.find_draft(db, task.id_of(criterion), _owner(person)) | parts
+    if changes.get("model") in _UNNAMED:
+        # From a page that was opened before the first run found a model.
+        del changes["model"]
     kept = {name: value for name, value in changes.items() if value != base[name]}
     workbench.save_draft(db, task.id_of(criterion), _owner(person), kept)
     return _draft(db, task, person, criterion)
@@ -105,7 +110,7 @@ def _draft(db: Database, task: OpenTask, person: Person | None, criterion: Crite
     base = _parts(recipe)
     parts = base | workbench.find_draft(db, task.id_of(criterion), _owner(person))
     # Choosing a model where the config names none is no edit.
-    unnamed = {"model"} if base["model"] in ("", ANY_OLLAMA_MODEL) else set()
+    unnamed = {"model"} if base["model"] in _UNNAMED else set()
     edited = frozenset(name for name in base if parts[name] != base[name]) - unnamed
     parts["examples"] = (
         usable_examples(db, task, criterion, parts["examples"]) if "examples" in edited else recipe.examples

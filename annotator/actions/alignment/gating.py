@@ -1,5 +1,6 @@
 """Decide whether the judge passes, for a team's CI."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
@@ -10,7 +11,9 @@ from annotator.actions.alignment.history import versions_called
 from annotator.actions.alignment.holdout import Holdout, check_has_holdout, note_opening
 from annotator.actions.alignment.measuring import Measured, measure
 from annotator.actions.alignment.report_document import agreement_figures
+from annotator.actions.judging.versions import unlike_the_config
 from annotator.actions.project import OpenTask
+from annotator.domain.errors import listed
 from annotator.domain.request import Request
 from annotator.domain.stats.gate import Decision, Outcome
 from annotator.store import versions
@@ -27,6 +30,7 @@ class Gated:
     measured: Measured
     standing: Standing
     holdout: Holdout | None = None
+    unlike_the_config: Sequence[str] = ()
 
     @property
     def decision(self) -> Decision:
@@ -34,7 +38,13 @@ class Gated:
 
     @property
     def remarks(self) -> list[str]:
-        return [*self.standing.remarks, *(self.holdout.remarks if self.holdout else ())]
+        remarks = [*self.standing.remarks, *(self.holdout.remarks if self.holdout else ())]
+        if self.unlike_the_config:
+            remarks.append(
+                f"This version differs from the config in its {listed(self.unlike_the_config)}, so a fresh checkout "
+                "would run another judge. `annotator version yaml` prints the lines to put there."
+            )
+        return remarks
 
 
 @dataclass(frozen=True)
@@ -77,7 +87,9 @@ def gate(task: OpenTask, request: GateRequest, *, holdout_opened_by: str | None 
             version = picked.get(criterion.name) or versions.current_version(db, task.id_of(criterion))
             if version or request.scheme or criterion.name in config.judge.rubrics:
                 measured = measure(db, task, criterion, version, sealed=bool(holdout_opened_by))
-                parts.append(Gated(measured=measured, standing=standing_of(db, task, measured, mark)))
+                standing = standing_of(db, task, measured, mark)
+                unlike = unlike_the_config(task, criterion, version.recipe) if version else ()
+                parts.append(Gated(measured=measured, standing=standing, unlike_the_config=unlike))
     return Gate(mark, [_opened(task, part, holdout_opened_by) for part in parts] if holdout_opened_by else parts)
 
 

@@ -24,6 +24,7 @@ from annotator.store.listing import Listing, count_corrected
 
 PAGE_SIZE = 20
 LONGEST_TAG = 60
+_MOST_COUNTED_AHEAD = 1_000
 
 
 class View(Request):
@@ -54,6 +55,7 @@ class Review:
     compared: Compared | None
     rows: list[Row]
     total: int
+    has_more: bool  # than were counted
     counts: dict[Show, int]  # before any filter
     tag_counts: dict[str, int]
     known_tags: list[str]
@@ -81,7 +83,10 @@ def criterion_of(task: OpenTask, scheme: str | None) -> Criterion:
     return task.config.criterion(scheme or next(iter(task.config.judge.rubrics)))
 
 
-def review(task: OpenTask, reader: Person | None, view: View, only_item: str | None = None) -> Review:
+def review(
+    task: OpenTask, reader: Person | None, view: View, only_item: str | None = None, *, quickly: bool = False
+) -> Review:
+    """`quickly` compares a sample of very many items, and counts only some way past the page."""
     criterion = criterion_of(task, view.scheme)
     if view.show in ("fixed", "broken") and not view.against:
         raise BadInput(f"To see what is {view.show}, name the other version with `against`.")
@@ -95,7 +100,7 @@ def review(task: OpenTask, reader: Person | None, view: View, only_item: str | N
         measured = measure(db, task, criterion, version, view.basis)
         compared = None
         if other and version and not only_item:
-            compared = compare_versions(db, task, criterion, other, version, view.basis)
+            compared = compare_versions(db, task, criterion, other, version, view.basis, quickly=quickly)
         agreed = round(measured.agreement.agreed)
         counts: dict[Show, int] = {
             "disagreements": measured.agreement.n - agreed,
@@ -110,6 +115,10 @@ def review(task: OpenTask, reader: Person | None, view: View, only_item: str | N
             return Listing(db, measured.pairing, which, other.id if other else None, task.config.fields)
 
         is_counted = selection == Selection(show=view.show, sort=view.sort) and view.show in counts
+        if compared and compared.sampled_from and view.show in ("fixed", "broken"):
+            is_counted = False
+        most = view.page * PAGE_SIZE + _MOST_COUNTED_AHEAD if quickly and not is_counted else -1
+        total = counts[view.show] if is_counted else listing(selection).count(most)
         listed = listing(selection).rows(0 if only_item else (view.page - 1) * PAGE_SIZE, PAGE_SIZE)
         found = Review(
             view=view.model_copy(update={"scheme": criterion.name}),
@@ -117,7 +126,8 @@ def review(task: OpenTask, reader: Person | None, view: View, only_item: str | N
             other=other,
             compared=compared,
             rows=read_rows(db, measured, listed, other),
-            total=counts[view.show] if is_counted else listing(selection).count(),
+            total=total,
+            has_more=total == most,
             counts=counts,
             tag_counts=listing(replace(selection, tag=None)).tag_counts(),
             known_tags=workbench.known_tags(db, task.id_of(criterion)),

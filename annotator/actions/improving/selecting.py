@@ -26,6 +26,7 @@ from annotator.domain.text import counted
 from annotator.domain.version import Version
 from annotator.store import comparisons, derived, queue, routing, tasks, versions
 from annotator.store.routing import Routing
+from annotator.store.sampling import sample_remark, sampled
 
 PEOPLE, NOWHERE, OFF = "people", "nowhere", "off"
 
@@ -59,6 +60,7 @@ class Selective:
     stronger: Version | None
     stronger_agrees: Proportion | None  # on the labelled items that were sent to it
     dollars_saved: float | None
+    sampled_from: int | None  # this many labelled items
 
     @property
     def sentence(self) -> str:
@@ -84,6 +86,8 @@ class Selective:
                 f"{counted(found.errors, 'error')}. It holds if those are a random sample that no rubric was tuned "
                 "on, and while the items stay alike."
             )
+        if self.sampled_from:
+            yield sample_remark("These figures", self.sampled_from, "selective") + " So does Apply."
         if self.unjudged > 0:
             yield f"Not judged yet: {counted(self.unjudged, 'item')}. Run the judge on unlabelled items too."
         if (saved := self.dollars_saved) is not None:
@@ -121,10 +125,12 @@ class Selective:
         return self.stronger.key if self.stronger else PEOPLE if self.applied and self.applied.to_people else NOWHERE
 
 
-def selective(task: OpenTask, request: SelectiveRequest) -> list[Selective]:
+def selective(task: OpenTask, request: SelectiveRequest, *, quickly: bool = False) -> list[Selective]:
     """On every scheme that has verdicts. Changes nothing."""
     named = versions_called(task, request.version or "current", request.scheme)
-    return [_selective(task, task.config.criterion(scheme), version, request) for scheme, version in named.items()]
+    return [
+        _selective(task, task.config.criterion(scheme), version, request, quickly) for scheme, version in named.items()
+    ]
 
 
 def selective_document(parts: list[Selective]) -> dict[str, Any]:
@@ -187,7 +193,9 @@ def _route(task: OpenTask, routings: dict[int, Routing | None]) -> None:
     order_queue(task.store, task.id)
 
 
-def _selective(task: OpenTask, criterion: Criterion, version: Version, request: SelectiveRequest) -> Selective:
+def _selective(
+    task: OpenTask, criterion: Criterion, version: Version, request: SelectiveRequest, quickly: bool
+) -> Selective:
     own_cost = next(
         (each.cost_of_a_thousand for each in version_results(task, criterion, None) if each.version == version), None
     )
@@ -198,11 +206,13 @@ def _selective(task: OpenTask, criterion: Criterion, version: Version, request: 
             request.target or (stored.target if stored else 0.9),
             request.risk or (stored.risk if stored else 0.1),
         )
-        counts = comparisons.by_confidence(
-            db, measure(db, task, criterion, version, "blind").pairing, fairly_picked=True
-        )
+        measured = measure(db, task, criterion, version, "blind")
+        pairing = sampled(db, measured.pairing, measured.agreement.n) if quickly else measured.pairing
+        counts = comparisons.by_confidence(db, pairing, fairly_picked=True)
         threshold = None if version.is_trial else safe_threshold(counts, target, risk)
-        automated, asked = routing.count_sure(db, version.id, threshold.confidence if threshold else None)
+        asked = routing.count_asked(db, version.id)
+        sure, read = routing.count_sure(db, pairing, threshold.confidence) if threshold else (0, 1)
+        automated = round(asked * sure / read)
         stronger = versions.version_by_id(db, applied.stronger_id) if applied and applied.stronger_id else None
         review_cost = request.review_cost
         if review_cost is None and stronger:
@@ -220,11 +230,12 @@ def _selective(task: OpenTask, criterion: Criterion, version: Version, request: 
             applied=applied,
             stronger=stronger,
             stronger_agrees=Proportion(*routing.stronger_agreement(db, task.id_of(criterion))) if stronger else None,
+            sampled_from=measured.agreement.n if pairing.sample else None,
             dollars_saved=None if review_cost is None else automated * review_cost - asked * (own_cost or 0) / 1_000,
         )
 
 
 def _cost_of_an_item(db: Database, task: OpenTask, version: Version) -> float | None:
     cost = next((spent.cost for each, spent in spent_by_version(db, task) if each.id == version.id), None)
-    asked = routing.count_sure(db, version.id, None)[1]
+    asked = routing.count_asked(db, version.id)
     return cost / asked if cost is not None and asked else None

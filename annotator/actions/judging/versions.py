@@ -51,6 +51,19 @@ def model_recipe(
     return replace(recipe, examples=unsealed(db, task, recipe.examples))
 
 
+def unlike_the_config(task: OpenTask, criterion: Criterion, recipe: Recipe) -> list[str]:
+    """The parts that were changed in a run or the workbench, and that the file does not have."""
+    if recipe.kind != "model" or task.config.monitor:
+        return []
+    configured = _configured_recipe(task, criterion)
+    configured = _tidied(configured, configured)
+    parts = ["rubric", "mode", "samples", *(["model"] if configured.model != ANY_OLLAMA_MODEL else [])]
+    unlike = [name for name in parts if getattr(recipe, name) != getattr(configured, name)]
+    judge = task.config.judge
+    has_own_examples = recipe.examples and not (judge.most_examples or judge.examples.get(criterion.name))
+    return [*unlike, "examples"] if has_own_examples else unlike
+
+
 def with_weights(db: Database, task: OpenTask, recipe: Recipe, weights: str | None) -> Recipe:
     """Other weights under a model's name make another version. Its id is otherwise known without asking a server."""
     if weights is None:

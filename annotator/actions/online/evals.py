@@ -26,6 +26,8 @@ from annotator.store.online import evaluations, runs
 from annotator.store.online.runs import EvalRun, StoredRun
 
 MOST_CONVERSATIONS = 10_000
+# With fewer, even a move of every one the same way has p over 0.05.
+_FEWEST_TO_TELL = 6
 
 
 class EvalRunRequest(Request):
@@ -73,6 +75,19 @@ class Results:
 
     def average(self, criterion: str | None = None) -> float | None:
         return rounded(fmean(scores.values()), 6) if (scores := self.scores(criterion)) else None
+
+    def shortfalls(self, min_score: float | None, min_checks: float | None) -> list[str]:
+        """A figure that is missing reaches no mark."""
+        passed, checked = self.checks_passed
+        figures = (
+            ("The score", self.average(), min_score),
+            ("The share that passes its checks", 100 * passed / checked if checked else None, min_checks),
+        )
+        return [
+            f"{name} is {'unknown' if value is None else f'{value:g}%'}, and must reach {mark:g}%."
+            for name, value, mark in figures
+            if mark is not None and not (value is not None and value >= mark)
+        ]
 
     def document(self) -> dict[str, Any]:
         return {
@@ -123,6 +138,11 @@ class RunComparison:
         ]
 
     @property
+    def is_worse(self) -> bool:
+        change = self.change
+        return bool(self.flipped(to=False) or (change and change.p_value < SIGNIFICANT and change.mean < 0))
+
+    @property
     def sentence(self) -> str:
         old, new, change = self.old.run.number, self.new.run.number, self.change
         checks = f" Checks: {len(self.flipped(to=True)):,} fixed and {len(self.flipped(to=False)):,} broken."
@@ -130,7 +150,9 @@ class RunComparison:
         if change is None:
             return f"No conversation has a score in both runs.{checks}"
         lead = f"No detectable difference between runs {old} and {new}"
-        if change.p_value < SIGNIFICANT:
+        if change.n < _FEWEST_TO_TELL:
+            lead = f"Too few conversations to tell run {new} from run {old}"
+        elif change.p_value < SIGNIFICANT:
             lead = f"Run {new} scores {'higher' if change.mean > 0 else 'lower'} than run {old}"
         ends = f"95%: {' to '.join(map(points, change.interval))}; " if change.interval else ""
         figure = f"{signed_points(change.mean)} points ({ends}{p_value(change.p_value)})"

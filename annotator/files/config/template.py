@@ -33,6 +33,7 @@ assignment_strategy: random   # so that the first labels are a fair sample; or f
 # num_annotators_per_item: 2    # unset: everyone labels every item
 # max_annotations_per_user: 200
 require_password: {passwords}
+# gold: {{holdout: 0.2}}   # set before the first run: keeps a share unseen, to confirm a tuned rubric on
 
 ai_support:
   enabled: true

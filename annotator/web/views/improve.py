@@ -45,7 +45,7 @@ def page() -> ResponseReturnValue:
         rubric_diff=changes.get("rubric"),
         default_calls=ordering.DEFAULT_CALLS,
         asked=asked,
-        selective=selecting.selective(task, asked)[0] if current else None,
+        selective=selecting.selective(task, asked, quickly=True)[0] if current else None,
     )
 
 

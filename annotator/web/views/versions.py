@@ -52,7 +52,7 @@ def page() -> ResponseReturnValue:
         asked = CompareRequest(
             old=view.old or names[-2], new=view.new or names[-1], scheme=criterion.name, basis=view.basis
         )
-        (compared,) = comparing.compare(task, asked)
+        (compared,) = comparing.compare(task, asked, quickly=True)
         shown: tuple[Show, ...] = ("fixed", "broken")
         changes = {
             each: first_rows(task, signed_in(), compared.whole[1], each, _CHANGES_SHOWN, compared.old) for each in shown

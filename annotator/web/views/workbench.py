@@ -38,7 +38,7 @@ class _Tagging(Request):
 @open_to("researcher")
 def page() -> ResponseReturnValue:
     task = current_task()
-    review = workbench.review(task, signed_in(), page_query(View))
+    review = workbench.review(task, signed_in(), page_query(View), quickly=True)
     criterion = review.measured.criterion
     return render_template(
         "workbench/page.html",
