@@ -38,7 +38,10 @@ _TRIAGED = f"""
     ),
     dealt (item_id, rank, picked) AS (
         SELECT item_id, 4 * row_number() OVER (PARTITION BY turn ORDER BY score DESC, lot) + turn, '{TRIAGE}' || reason
-        FROM signals JOIN lots ON id = item_id WHERE lot % {_RANDOM_EVERY}
+        FROM (
+            SELECT signals.*, shuffled(key) AS lot FROM signals CROSS JOIN items ON id = item_id
+            WHERE position IS NOT NULL
+        ) WHERE lot % {_RANDOM_EVERY}
     ),
     ordered (item_id, rank, picked) AS (
         SELECT item_id, min(rank), picked FROM (

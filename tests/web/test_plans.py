@@ -5,6 +5,8 @@ import re
 import pytest
 
 from annotator.actions.online.triggering import work_off
+from annotator.domain.assignment import Assignment
+from annotator.store import queue
 from annotator.store.database import Store
 from annotator.web.app import create_app
 from tests.support.agents import HELPFUL, run
@@ -55,3 +57,22 @@ def test_no_hot_query_scans(task, monkeypatch, team):
             if re.match(rf"SCAN ({'|'.join(GROWING.split())})\b", step) and step.split()[-1] not in partial:
                 scans[query] = step
     assert scans == {}
+
+
+@pytest.mark.parametrize("reviews", [False, True])
+def test_triage_does_work_in_step_with_the_items(task, reviews):
+    """Counted in SQLite's own steps, which do not depend on the machine."""
+
+    def steps(size):
+        keys = [f"i{number}" for number in range(size)]
+        task.write_items({key: key for key in keys})
+        task.import_verdicts(dict.fromkeys(keys, "good"), "one")
+        task.import_verdicts(dict.fromkeys(keys, "bad"), "other")
+        opened, ticks = task.open().task(), []
+        with opened.store.read() as db:
+            db.conn.set_progress_handler(lambda: ticks.append(1), 1_000)
+            assert queue.rank_items(db, opened.id, Assignment(strategy="triage", reviews=reviews)) == size
+        return len(ticks)
+
+    small = steps(300)
+    assert steps(3_000) < 12 * small
