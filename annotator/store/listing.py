@@ -95,9 +95,9 @@ class Listing:
 
     def tag_counts(self) -> dict[str, int]:
         rows = self._db.execute(
-            f"""SELECT tag, count(*) FROM tags CROSS JOIN verdicts ON verdicts.item_id = tags.item_id
-            LEFT JOIN {ITS_GOLD} {_DETAILS} WHERE tags.criterion_id = :criterion_id AND {self._where}
-            GROUP BY tag ORDER BY 2 DESC, 1""",
+            f"""SELECT {_TAG}, count(*) FROM verdicts LEFT JOIN {ITS_GOLD} {_DETAILS} WHERE {self._where}
+            AND verdicts.item_id IN (SELECT item_id FROM tags WHERE criterion_id = :criterion_id)
+            GROUP BY 1 ORDER BY 2 DESC, 1""",
             self._parameters,
         )
         return dict(rows)
