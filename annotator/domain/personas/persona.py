@@ -29,7 +29,7 @@ Target = Annotated[str, StringConstraints(strip_whitespace=True, max_length=300)
 
 
 def _checked_profile(profile: Any) -> Any:
-    profile = profile.replace("\r\n", "\n").strip() if isinstance(profile, str) else profile
+    profile = "\n".join(map(str.rstrip, profile.splitlines())).strip() if isinstance(profile, str) else profile
     if len(as_text(profile)) > LONGEST_PROFILE:
         raise ValueError(f"it may have up to {LONGEST_PROFILE:,} characters")
     return None if profile in ("", [], {}) else profile
