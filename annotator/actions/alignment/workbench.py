@@ -119,7 +119,9 @@ def review(
             is_counted = False
         most = view.page * PAGE_SIZE + _MOST_COUNTED_AHEAD if quickly and not is_counted else -1
         total = counts[view.show] if is_counted else listing(selection).count(most)
-        listed = listing(selection).rows(0 if only_item else (view.page - 1) * PAGE_SIZE, PAGE_SIZE)
+        listed = (
+            listing(selection).rows(0 if only_item else (view.page - 1) * PAGE_SIZE, PAGE_SIZE) if total else iter(())
+        )
         found = Review(
             view=view.model_copy(update={"scheme": criterion.name}),
             measured=measured,
