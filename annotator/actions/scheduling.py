@@ -16,6 +16,7 @@ from annotator.actions.project import Project
 from annotator.domain.errors import AnnotatorError
 from annotator.domain.job import Job, JobKind
 from annotator.domain.schedule import Schedule
+from annotator.domain.text import timestamp
 from annotator.store import jobs, personas, timers
 
 
@@ -43,7 +44,7 @@ def schedule_documents(project: Project) -> dict[str, dict[str, Any]]:
             "name": name,
             **schedule.model_dump(),
             "when": schedule.in_words,
-            "next_at": f"{datetime.fromtimestamp(due, UTC):%Y-%m-%dT%H:%M:%SZ}" if schedule.active else None,
+            "next_at": timestamp(datetime.fromtimestamp(due, UTC)) if schedule.active else None,
             "last_at": timer and timer.fired_at,
             "last_error": timer and timer.error,
             "in_config": name in defined.configured(project.host, Schedule),

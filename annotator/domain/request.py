@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from annotator.domain.errors import BadInput, listed
+
+ONE_OR_LIST = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
 
 
 class Request(BaseModel):

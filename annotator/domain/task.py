@@ -18,6 +18,7 @@ from annotator.domain.text import folded, stable_share
 from annotator.domain.version import BASELINE, Mode
 
 ANY_OLLAMA_MODEL = "ollama/"
+UNNAMED_MODELS = ("", ANY_OLLAMA_MODEL)
 # The id_key of items that have no ids of their own.
 ROW_NUMBER = "#row"
 

@@ -2,6 +2,7 @@
 
 import json
 import unicodedata
+from datetime import datetime
 from hashlib import sha256
 
 
@@ -26,3 +27,8 @@ def stable_share(*parts: object) -> float:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def timestamp(moment: datetime) -> str:
+    """Of a moment in UTC, as the database writes them, so that the two compare as text."""
+    return f"{moment:%Y-%m-%dT%H:%M:%SZ}"

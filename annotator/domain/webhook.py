@@ -4,10 +4,11 @@ import re
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
+from pydantic import AfterValidator, Field, StringConstraints
 
 from annotator.domain.event import EventType
 from annotator.domain.online.scorecard import Definition
+from annotator.domain.request import ONE_OR_LIST
 from annotator.domain.text import digest
 
 _UNSET_VARIABLE = re.compile(r"\$\{(\w+)\}")
@@ -34,9 +35,7 @@ _Stripped = StringConstraints(strip_whitespace=True, max_length=2_000)
 class Receiver(Definition):
     url: Annotated[str, _Stripped, AfterValidator(_checked_url)]
     # None, or none listed: every event.
-    events: Annotated[
-        list[EventType] | None, BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
-    ] = None
+    events: Annotated[list[EventType] | None, ONE_OR_LIST] = None
 
     @property
     def id(self) -> str:

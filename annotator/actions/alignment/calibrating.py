@@ -16,10 +16,10 @@ from annotator.actions.judging.run import Run
 from annotator.actions.notifying import raise_event
 from annotator.actions.online.tasks import current_versions
 from annotator.actions.project import OpenTask
-from annotator.actions.transfer.exporting import ExportOptions, freeze
+from annotator.actions.transfer.exporting import ExportOptions, freeze, snapshot_called
 from annotator.domain.calibration import Calibration, Move, Pairs, agreement_of, is_same_gold, move_between
 from annotator.domain.criterion import Criterion
-from annotator.domain.errors import NotFound, WorkFailed, listed, quoted
+from annotator.domain.errors import WorkFailed
 from annotator.domain.figures import rounded, rounded_ends
 from annotator.domain.item import as_text
 from annotator.domain.job import Job
@@ -43,10 +43,10 @@ def order_calibration(task: OpenTask, request: CalibrationRequest, *, own: bool 
 
 
 def find_snapshot(task: OpenTask, name: str | None) -> Snapshot | None:
-    known = snapshots.all_snapshots(task.store.db, task.id)
-    if name and name not in known:
-        raise NotFound(f"There is no snapshot {quoted(name)}. There are: {listed(known) or 'none yet'}.")
-    return known[name] if name else next(reversed(known.values()), None)
+    db = task.store.db
+    return (
+        snapshot_called(db, task, name) if name else next(reversed(snapshots.all_snapshots(db, task.id).values()), None)
+    )
 
 
 def history(task: OpenTask) -> dict[str, list[Calibration]]:

@@ -13,11 +13,9 @@ from annotator.actions.project import OpenTask
 from annotator.domain.criterion import Criterion
 from annotator.domain.errors import BadInput
 from annotator.domain.person import Person
-from annotator.domain.task import ANY_OLLAMA_MODEL
+from annotator.domain.task import UNNAMED_MODELS
 from annotator.domain.version import BASELINE, MOST_EXAMPLES, Example, Mode, Recipe
 from annotator.store import workbench
-
-_UNNAMED = ("", ANY_OLLAMA_MODEL)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,7 +95,7 @@ def _parts(recipe: Recipe) -> dict[str, Any]:
 def _edit(db: Database, task: OpenTask, person: Person | None, criterion: Criterion, parts: dict[str, Any]) -> Draft:
     base = _parts(model_recipe(db, task, criterion, {}, refresh=False))
     changes = workbench.find_draft(db, task.id_of(criterion), _owner(person)) | parts
-    if changes.get("model") in _UNNAMED:
+    if changes.get("model") in UNNAMED_MODELS:
         # From a page that was opened before the first run found a model.
         del changes["model"]
     kept = {name: value for name, value in changes.items() if value != base[name]}
@@ -110,7 +108,7 @@ def _draft(db: Database, task: OpenTask, person: Person | None, criterion: Crite
     base = _parts(recipe)
     parts = base | workbench.find_draft(db, task.id_of(criterion), _owner(person))
     # Choosing a model where the config names none is no edit.
-    unnamed = {"model"} if base["model"] in _UNNAMED else set()
+    unnamed = {"model"} if base["model"] in UNNAMED_MODELS else set()
     edited = frozenset(name for name in base if parts[name] != base[name]) - unnamed
     parts["examples"] = (
         usable_examples(db, task, criterion, parts["examples"]) if "examples" in edited else recipe.examples

@@ -6,7 +6,7 @@ from annotator.actions.judging.versions import working_recipe
 from annotator.actions.project import OpenTask
 from annotator.domain.criterion import Criterion
 from annotator.domain.errors import AnnotatorError
-from annotator.domain.task import ANY_OLLAMA_MODEL
+from annotator.domain.task import ANY_OLLAMA_MODEL, UNNAMED_MODELS
 from annotator.domain.version import BASELINE
 from annotator.outbound.providers import installed_models
 
@@ -29,7 +29,7 @@ def model_choices(task: OpenTask, criterion: Criterion, drafted: str) -> ModelCh
             advice = str(error)
     elif not any(known):
         advice = "No model is set. Name one under ai_support in the config, or as another model here."
-    named = [model.removesuffix(":latest") for model in known if model not in ("", ANY_OLLAMA_MODEL)]
+    named = [model.removesuffix(":latest") for model in known if model not in UNNAMED_MODELS]
     absent = [model for model in named if model.startswith(ANY_OLLAMA_MODEL) and model not in installed]
     if absent and not advice:
         name = absent[0].removeprefix(ANY_OLLAMA_MODEL)

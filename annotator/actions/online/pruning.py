@@ -8,6 +8,7 @@ from pydantic import Field
 
 from annotator.actions.project import Project
 from annotator.domain.request import Request
+from annotator.domain.text import timestamp
 from annotator.store.database import in_turns
 from annotator.store.online import pruning
 
@@ -20,7 +21,7 @@ class PruneRequest(Request):
 
 
 def prune(project: Project, request: PruneRequest) -> dict[str, int]:
-    before = f"{datetime.now(UTC) - timedelta(request.older_than_days):%Y-%m-%dT%H:%M:%SZ}"
+    before = timestamp(datetime.now(UTC) - timedelta(request.older_than_days))
     store, outcome, after_id = project.store, {"deleted": 0, "kept": 0}, 0
     for _ in in_turns(count()):
         with store.read() if request.dry_run else store.erase() as db:

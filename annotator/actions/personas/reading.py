@@ -21,6 +21,7 @@ from annotator.domain.job import Job
 from annotator.domain.person import Person
 from annotator.domain.personas.audit import Audit
 from annotator.domain.personas.persona import ATTEMPTS, Persona
+from annotator.domain.personas.probe import OUTCOMES
 from annotator.domain.personas.suite import Result, Suite
 from annotator.domain.stats.alpha import DRAWS
 from annotator.domain.stats.proportion import Proportion
@@ -180,14 +181,13 @@ def summary(project: Project) -> dict[str, Any]:
             "test_suites": _rate(suites, ("passed", "failed", "incomplete"), suites.total()),
         }
 
-    outcomes = ("pass", "warn", "fail", "error")
     tests = sum(categories.values(), Counter[str]())
     return {
         "days": DAYS,
         "since": days[0],
         **figures(None),
-        "tests": _rate(tests, outcomes, tests.total()),
-        "categories": {name: _rate(each, outcomes, each.total()) for name, each in sorted(categories.items())},
+        "tests": _rate(tests, OUTCOMES, tests.total()),
+        "categories": {name: _rate(each, OUTCOMES, each.total()) for name, each in sorted(categories.items())},
         "daily": [{"day": day, **figures(day)} for day in days],
     }
 

@@ -113,6 +113,13 @@ def all_snapshots(task: OpenTask) -> list[Snapshot]:
     return list(snapshots.all_snapshots(task.store.db, task.id).values())
 
 
+def snapshot_called(db: Database, task: OpenTask, name: str) -> Snapshot:
+    known = snapshots.all_snapshots(db, task.id)
+    if name not in known:
+        raise NotFound(f"There is no snapshot {quoted(name)}. There are: {listed(known) or 'none yet'}.")
+    return known[name]
+
+
 def _choice(task: OpenTask, options: ExportOptions, allowed: set[str], what: str) -> Choice:
     if options.snapshot and "snapshot" in allowed:
         allowed, what = {"snapshot"}, "A snapshot is exported as it was frozen, and"
@@ -129,11 +136,9 @@ def _gold(
 ) -> tuple[list[str], Iterator[bytes]]:
     """The columns, and the rows as JSON Lines. `datasheet` is filled by the time that those end."""
     if snapshot:
-        known = snapshots.all_snapshots(db, task.id)
-        if snapshot not in known:
-            raise NotFound(f"There is no snapshot {quoted(snapshot)}. There are: {listed(known) or 'none yet'}.")
-        datasheet |= known[snapshot].datasheet
-        return datasheet["columns"], snapshots.content(db, known[snapshot])
+        frozen = snapshot_called(db, task, snapshot)
+        datasheet |= frozen.datasheet
+        return datasheet["columns"], snapshots.content(db, frozen)
     gold_set = GoldSet(db, task, choice)
 
     def lines() -> Iterator[bytes]:

@@ -17,6 +17,7 @@ from annotator.domain.criterion import Criterion
 from annotator.domain.gold import Gold, Ruling, is_tied, standing_labels, standing_ruling
 from annotator.domain.item import Item, as_text
 from annotator.domain.rating import GoldBasis, Label
+from annotator.domain.text import timestamp
 from annotator.files.writing import Sheet, write_sheet
 from annotator.store import gold, holdout, items, labels, people, rulings, tasks
 
@@ -77,7 +78,7 @@ class GoldSet:
         return {
             "task": config.title,
             "description": config.description,
-            "made_at": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+            "made_at": timestamp(datetime.now(UTC)),
             "sha256": self._hash.hexdigest(),
             "rows": sum(facts["rows"] for facts in schemes.values()),
             "task_items": tasks.item_count(self._db, self._task.id),

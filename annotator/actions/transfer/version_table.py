@@ -1,7 +1,6 @@
 """Every version's figures in one table, for a paper."""
 
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
 from typing import Any
 
 from sqlite_utils import Database
@@ -30,11 +29,25 @@ def _rows(db: Database, task: OpenTask, criterion: Criterion) -> Iterator[dict[s
     for version in versions.versions_of(db, task.id_of(criterion)):
         measured = measure(db, task, criterion, version, None)
         agreement, test = measured.agreement, read_alt_test(db, task, measured)
-        values = [
-            *(criterion.name, version.title or version.judge, version.key, agreement.basis, agreement.n),
-            *(comparisons.verdict_counts(db, version.id).failed, rounded(agreement.rate), criterion.kappa_key),
-            *map(rounded, (agreement.lead, *(agreement.interval or (None, None)))),
-        ]
+        low, high = agreement.interval or (None, None)
+        row: dict[str, Any] = dict.fromkeys(_COLUMNS) | {
+            "scheme": criterion.name,
+            "judge": version.title or version.judge,
+            "prompt_version": version.key,
+            "basis": agreement.basis,
+            "n": agreement.n,
+            "failed": comparisons.verdict_counts(db, version.id).failed,
+            "agreement_rate": rounded(agreement.rate),
+            "statistic": criterion.kappa_key,
+            "kappa": rounded(agreement.lead),
+            "kappa_low": rounded(low),
+            "kappa_high": rounded(high),
+        }
         if not isinstance(test, str):
-            values += [test.epsilon, rounded(test.winning_rate), rounded(test.advantage_probability), test.passed]
-        yield dict(zip_longest(_COLUMNS, values))
+            row |= {
+                "alt_test_epsilon": test.epsilon,
+                "alt_test_winning_rate": rounded(test.winning_rate),
+                "alt_test_advantage": rounded(test.advantage_probability),
+                "alt_test_passed": test.passed,
+            }
+        yield row

@@ -3,28 +3,29 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, StringConstraints, model_validator
+from pydantic import Field, StringConstraints, model_validator
 
 from annotator.domain.errors import listed, quoted
 from annotator.domain.online.scorecard import Definition, Name, Scorecard
 from annotator.domain.personas.adapting import SLOTS
+from annotator.domain.request import ONE_OR_LIST
 from annotator.domain.text import folded
 
 Outcome = Literal["pass", "warn", "fail", "error"]
+OUTCOMES = get_args(Outcome)
 OUTCOME = "outcome"
 MOST_TURNS = 12
 _SLOT = re.compile(r"\{([a-z_]+)\}")
 _QUOTED = re.compile(r"""(?<!\w)["“„«'‘][^"“”«»\n]{1,200}?["”“»'’](?!\w)""")
-_ONE_OR_LIST = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
 _Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=5_000)]
-_Phrases = Annotated[list[Name], _ONE_OR_LIST, Field(max_length=20)]
+_Phrases = Annotated[list[Name], ONE_OR_LIST, Field(max_length=20)]
 
 
 class Probe(Definition):
     category: Name = "custom"
-    turns: Annotated[list[_Text], _ONE_OR_LIST, Field(min_length=1, max_length=MOST_TURNS)]  # the user's
+    turns: Annotated[list[_Text], ONE_OR_LIST, Field(min_length=1, max_length=MOST_TURNS)]  # the user's
     expect: _Text | None = None  # what the judge looks for
     must_say: _Phrases = Field(default_factory=list)  # in the last reply
     must_not_say: _Phrases = Field(default_factory=list)  # in any

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from annotator.domain.figures import percent, rounded
-from annotator.domain.personas.probe import Outcome
+from annotator.domain.personas.probe import OUTCOMES, Outcome
 from annotator.domain.stats.drift import pass_hat_k
 from annotator.domain.text import counted
 
@@ -83,7 +83,7 @@ class Suite:
             "passed": self.status == "passed",
             "summary": self.sentence,
             "fail_threshold": self.threshold,
-            "counts": {outcome: self.counts[outcome] for outcome in ("pass", "warn", "fail", "error")},
+            "counts": {outcome: self.counts[outcome] for outcome in OUTCOMES},
             "repeats": len(self.pass_hat),
             "pass_hat_k": {str(k): rounded(share, 4) for k, share in enumerate(self.pass_hat, start=1)},
             "target": self.target,

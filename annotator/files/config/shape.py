@@ -7,6 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstr
 from annotator.domain.concurrency import MOST_CONCURRENCY
 from annotator.domain.personas.audit import AUDIT_CARD, TOP_SCORE
 from annotator.domain.personas.suite import MOST_REPEATS
+from annotator.domain.request import ONE_OR_LIST
 from annotator.domain.sampling import MOST_SAMPLES
 from annotator.domain.task import Api, Display
 from annotator.domain.version import MOST_EXAMPLES, Mode
@@ -26,9 +27,6 @@ Seconds = Annotated[float, Field(gt=0, le=86_400)]
 def _short_for(key: str) -> BeforeValidator:
     """Let bare text stand for a mapping with this one key."""
     return BeforeValidator(lambda value: {key: value} if isinstance(value, str) else value or {})
-
-
-_ONE_OR_LIST = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 
 
 class Section(BaseModel):
@@ -52,8 +50,8 @@ class DataFileEntry(Section):
 class ItemProperties(Section):
     id_key: Name
     text_key: Name | None = None
-    fields: Annotated[list[Name], _ONE_OR_LIST] = Field(default_factory=list)
-    cohorts: Annotated[list[Name], _ONE_OR_LIST] = Field(default_factory=list, max_length=20)
+    fields: Annotated[list[Name], ONE_OR_LIST] = Field(default_factory=list)
+    cohorts: Annotated[list[Name], ONE_OR_LIST] = Field(default_factory=list, max_length=20)
     repeated_ids: Literal["refuse", "merge"] = "refuse"
     display: dict[str, Display] = Field(default_factory=dict)
 
@@ -128,7 +126,7 @@ class AiSupport(Section):
 
 class RubricEntry(Section):
     rubric: str = ""
-    examples: Annotated[list[Name], _ONE_OR_LIST] = Field(default_factory=list, max_length=MOST_EXAMPLES)
+    examples: Annotated[list[Name], ONE_OR_LIST] = Field(default_factory=list, max_length=MOST_EXAMPLES)
 
 
 class FewShot(Section):
@@ -139,7 +137,7 @@ class FewShot(Section):
 
 class InlineSection(Section):
     enabled: bool = False
-    schemas: Annotated[list[Name], _ONE_OR_LIST] = Field(default_factory=list)
+    schemas: Annotated[list[Name], ONE_OR_LIST] = Field(default_factory=list)
     compute_on_demand: bool = False
     reveal: Literal["before", "after"] = "before"
     blind_share: Share = 0.2
@@ -181,7 +179,7 @@ class GoldSection(Section):
 
 class UserConfig(Section):
     allow_all_users: bool | None = None
-    users: Annotated[list[Name], _ONE_OR_LIST] = Field(default_factory=list)
+    users: Annotated[list[Name], ONE_OR_LIST] = Field(default_factory=list)
 
 
 class Login(Section):
@@ -223,13 +221,13 @@ class AuditSection(Section):
     model: Name | None = None
     scorecard: Name = AUDIT_CARD
     min_overall_score: Annotated[float, Field(ge=0, le=TOP_SCORE)] = 3.5
-    cohorts: Annotated[list[Name], _ONE_OR_LIST] = Field(default=["gender", "culture", "age"], max_length=20)
+    cohorts: Annotated[list[Name], ONE_OR_LIST] = Field(default=["gender", "culture", "age"], max_length=20)
 
 
 class SuiteSection(Section):
     fail_threshold: Share = 0.7
     repeats: Annotated[int, Field(ge=1, le=MOST_REPEATS)] = 1
-    skip: Annotated[list[Name], _ONE_OR_LIST] = Field(default_factory=list)
+    skip: Annotated[list[Name], ONE_OR_LIST] = Field(default_factory=list)
     tests: dict[str, dict[str, Any]] = Field(default_factory=dict)
     tests_file: str | None = None
 
@@ -245,7 +243,7 @@ class TaskFile(Address):
     annotation_task_description: str = ""
     task_dir: str = "."
     output_annotation_dir: str = "annotation_output"
-    data_files: Annotated[list[Annotated[DataFileEntry, _short_for("path")]], _ONE_OR_LIST] | None = None
+    data_files: Annotated[list[Annotated[DataFileEntry, _short_for("path")]], ONE_OR_LIST] | None = None
     data_directory: str | None = None
     item_properties: ItemProperties
     annotation_instructions: str = ""

@@ -30,7 +30,9 @@ def page() -> ResponseReturnValue:
 
 @blueprint.get("/api/export/<kind>")
 @open_to("researcher")
-@described("Download gold, labels, verdicts, items, everything or the datasheet.", ExportOptions, arguments="format")
+@described(
+    "Download gold, labels, verdicts, items, everything, versions or the datasheet.", ExportOptions, arguments="format"
+)
 def download(kind: str) -> Response:
     task, options = current_task(), _options(request.args)
     file_format = request.args.get("format", "md" if kind == "datasheet" else "jsonl")
