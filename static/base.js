@@ -12,18 +12,19 @@
   });
 
   const token = () => document.querySelector("meta[name=csrf-token]");
-  document.addEventListener("htmx:configRequest", (event) => {
-    event.detail.headers["X-CSRFToken"] = token().content;
+  document.addEventListener("htmx:config:request", ({ detail }) => {
+    detail.ctx.request.headers["X-CSRFToken"] = token().content;
   });
   // After a sign-in in another tab, the server refuses the old token and sends the new one.
-  document.addEventListener("htmx:beforeOnLoad", (event) => {
-    token().content = event.detail.xhr.getResponseHeader("X-CSRFToken") ?? token().content;
+  document.addEventListener("htmx:before:response", ({ detail }) => {
+    token().content = detail.ctx.response.headers.get("X-CSRFToken") ?? token().content;
   });
 }
 
-function problemOf(xhr) {
+// `exchange` is htmx's context of a request that failed.
+function problemOf(exchange) {
   try {
-    return JSON.parse(xhr.responseText).error;
+    return JSON.parse(exchange.text).error;
   } catch {
     return "The server does not answer.";
   }

@@ -2,7 +2,7 @@
 document.addEventListener("judged", ({ detail }) => {
   if (document.querySelector("[data-reloads]")) location.reload();
   if (!document.querySelector("#review")) return;
-  htmx.ajax("GET", detail.url, { target: "#review", select: "#review", swap: "outerHTML show:window:top", push: detail.url });
+  htmx.ajax("GET", detail.url, { target: "#review", select: "#review", swap: "outerHTML show:top showTarget:window", push: detail.url });
 });
 
 document.addEventListener("change", ({ target }) => target.matches(".filters select") && target.form.requestSubmit());
@@ -16,7 +16,7 @@ document.addEventListener("keydown", (event) => {
 // Saving waits for a pause in the typing, which leaving the page must not cut short.
 let isUnsaved = false;
 document.addEventListener("input", ({ target }) => (isUnsaved ||= Boolean(target.closest("#editor"))));
-document.addEventListener("htmx:beforeSend", ({ target }) => (isUnsaved &&= target.id !== "saver"));
+document.addEventListener("htmx:before:request", ({ target }) => (isUnsaved &&= target.id !== "saver"));
 document.addEventListener("submit", ({ target }) => (isUnsaved &&= target.id !== "editor"));
 addEventListener("pagehide", () => {
   const saver = document.querySelector("#saver");

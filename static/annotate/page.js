@@ -182,8 +182,8 @@ desk.addEventListener("saved", () => {
 });
 desk.addEventListener("arrived", arrive);
 // The waiting page asks again by itself, and may be given an item.
-desk.addEventListener("htmx:afterSwap", ({ detail }) => detail.requestConfig?.elt.id === "end" && arrive());
-desk.addEventListener("htmx:load", () => setReasoning(reasoningOpen));
+desk.addEventListener("htmx:after:swap", ({ detail }) => detail.ctx.sourceEvent.type === "every" && arrive());
+desk.addEventListener("htmx:after:process", () => setReasoning(reasoningOpen));
 desk.addEventListener("toggle", ({ target }) => target.matches(".reasoning") && (reasoningOpen = target.open), true);
 help.addEventListener("close", () => document.getElementById("item")?.focus());
 

@@ -59,14 +59,15 @@ export async function send(move = "stay", mayResend = true) {
   sending = move;
   const sent = { ...unsaved };
   const key = draftKey();
-  const xhr = await request(move, sent);
+  const exchange = await request(move, sent);
   const next = waiting;
   sending = waiting = null;
 
-  if (xhr.status !== 200) {
-    if (mayResend && xhr.getResponseHeader("X-CSRFToken")) return send(next ?? move, false);
+  // A 200 whose body broke off has swapped nothing.
+  if (exchange.response?.status !== 200 || exchange.status !== "swapped") {
+    if (mayResend && exchange.response?.headers.has("X-CSRFToken")) return send(next ?? move, false);
     failed = move;
-    return showFailure(xhr);
+    return showFailure(exchange);
   }
   if (move !== "stay") {
     localStorage.removeItem(key);
@@ -81,32 +82,31 @@ export async function send(move = "stay", mayResend = true) {
 }
 
 async function request(move, values) {
-  let xhr;
-  const remember = (event) => {
-    if (event.target === desk) xhr = event.detail.xhr;
+  let exchange;
+  const remember = ({ target, detail }) => {
+    if (target === document.body) exchange = detail.ctx;
   };
-  desk.addEventListener("htmx:beforeRequest", remember);
+  document.addEventListener("htmx:before:request", remember);
+  // With no source, htmx sends these values alone, and not every control on the desk.
   const swap = move === "stay" ? "none" : "innerHTML";
-  // A failure is read from the request itself.
-  await htmx
-    .ajax("POST", form().getAttribute("action"), { source: desk, target: desk, swap, values: { ...values, move } })
-    .catch(() => {});
-  desk.removeEventListener("htmx:beforeRequest", remember);
-  return xhr;
+  await htmx.ajax("POST", form().getAttribute("action"), { target: desk, swap, values: { ...values, move } });
+  document.removeEventListener("htmx:before:request", remember);
+  return exchange;
 }
 
-function showFailure(xhr) {
+function showFailure(exchange) {
+  const status = exchange.response?.status;
   const notice = document.getElementById("unsaved");
   const lost = !isSettled();
   notice.querySelector("b").textContent = lost ? "Not saved." : "Cannot move on.";
-  notice.querySelector("span").textContent = problemOf(xhr) + (lost && xhr.status !== 409 ? " Your answer is kept here." : "");
-  Object.assign(notice.querySelector("a"), { hidden: xhr.status !== 401, href: form().dataset.login });
-  clash = xhr.status === 409 ? JSON.parse(xhr.responseText).answered_elsewhere : undefined;
+  notice.querySelector("span").textContent = problemOf(exchange) + (lost && status !== 409 ? " Your answer is kept here." : "");
+  Object.assign(notice.querySelector("a"), { hidden: status !== 401, href: form().dataset.login });
+  clash = status === 409 ? JSON.parse(exchange.text).answered_elsewhere : undefined;
   for (const button of notice.querySelectorAll("button")) button.hidden = (button.dataset.action === "retry") === Boolean(clash);
   notice.hidden = false;
   if (!lost) return;
   setStatus("Not saved");
-  if (![400, 404, 409, 413].includes(xhr.status)) retry = setTimeout(send, RETRY_MS);
+  if (![400, 404, 409, 413].includes(status)) retry = setTimeout(send, RETRY_MS);
 }
 
 function setStatus(text) {
