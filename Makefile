@@ -23,7 +23,7 @@ bench: .venv/installed-dev .venv/potato/bin/potato
 	.venv/potato/bin/python -m pip install --quiet potato-annotation==2.12.1
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "annotator needs Python 3.11 or newer: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and "annotator needs Python 3.14 or newer: make PYTHON=python3.14")'
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/python

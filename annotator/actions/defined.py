@@ -11,10 +11,12 @@ from annotator.domain.schedule import Schedule
 from annotator.domain.task import Task
 from annotator.domain.webhook import Webhook
 from annotator.store import definitions
-from annotator.store.definitions import KINDS, Defined
+from annotator.store.definitions import KINDS
+
+type Defined = Probe | Schedule | Webhook
 
 
-def configured(host: Task, kind: type[Defined]) -> Mapping[str, Defined]:
+def configured[Kind: Defined](host: Task, kind: type[Kind]) -> Mapping[str, Kind]:
     by_kind: dict[type, Mapping[str, Any]] = {
         Probe: host.consistency.probes,
         Schedule: host.online.schedules,
@@ -23,11 +25,11 @@ def configured(host: Task, kind: type[Defined]) -> Mapping[str, Defined]:
     return by_kind[kind]
 
 
-def all_of(project: Project, kind: type[Defined]) -> dict[str, Defined]:
+def all_of[Kind: Defined](project: Project, kind: type[Kind]) -> dict[str, Kind]:
     return definitions.all_of(project.store.db, kind) | dict(configured(project.host, kind))
 
 
-def find(project: Project, kind: type[Defined], name: str) -> Defined:
+def find[Kind: Defined](project: Project, kind: type[Kind], name: str) -> Kind:
     if (found := all_of(project, kind).get(name)) is None:
         raise NotFound(f"There is no {KINDS[kind]} {quoted(name)}.")
     return found
@@ -45,7 +47,7 @@ def save(project: Project, name: str, defined: Defined, *, must_be_new: bool = F
     return name
 
 
-def delete(project: Project, kind: type[Defined], name: str) -> Defined:
+def delete[Kind: Defined](project: Project, kind: type[Kind], name: str) -> Kind:
     _check_own(project, kind, name)
     with project.store.write() as db:
         found = find(project, kind, name)
@@ -53,6 +55,6 @@ def delete(project: Project, kind: type[Defined], name: str) -> Defined:
     return found
 
 
-def _check_own(project: Project, kind: type[Defined], name: str) -> None:
+def _check_own[Kind: Defined](project: Project, kind: type[Kind], name: str) -> None:
     if name in configured(project.host, kind):
         raise Conflict(f"This {KINDS[kind]} is in the config. Change it there.")

@@ -19,7 +19,7 @@ from annotator.store.database import Store
 @dataclass(frozen=True, kw_only=True)
 class OpenTask:
     config: Task
-    project: "Project" = field(compare=False, repr=False)
+    project: Project = field(compare=False, repr=False)
     id: int
     criterion_ids: Mapping[str, int]
 

@@ -23,7 +23,7 @@ def user() -> None:
 @user.command("list")
 @with_project
 @json_option
-def list_people(project: "Project", as_json: bool) -> None:
+def list_people(project: Project, as_json: bool) -> None:
     """Everyone with an account, or with labels."""
     from annotator.actions.team import people
 
@@ -40,7 +40,7 @@ def list_people(project: "Project", as_json: bool) -> None:
 @with_project
 @click.argument("name")
 @click.option("--role", type=_ROLES, help="Default: the role that NAME has, else annotator.")
-def invite(project: "Project", name: str, role: Role | None) -> None:
+def invite(project: Project, name: str, role: Role | None) -> None:
     """Print a one-time link with which NAME chooses a password."""
     from annotator.actions.team import people
 
@@ -50,7 +50,7 @@ def invite(project: "Project", name: str, role: Role | None) -> None:
 @user.command()
 @with_project
 @click.argument("name")
-def reset(project: "Project", name: str) -> None:
+def reset(project: Project, name: str) -> None:
     """End NAME's password and sessions, and print a link with which they choose a new one."""
     from annotator.actions.team import accounts
 
@@ -61,7 +61,7 @@ def reset(project: "Project", name: str) -> None:
 @with_project
 @click.argument("name")
 @click.argument("address")
-def email(project: "Project", name: str, address: str) -> None:
+def email(project: Project, name: str, address: str) -> None:
     """Set where NAME's alerts are sent. An empty ADDRESS takes it away."""
     from annotator.actions.notifying import set_preferences
     from annotator.actions.team.people import find_person
@@ -74,7 +74,7 @@ def email(project: "Project", name: str, address: str) -> None:
 @with_project
 @click.argument("name")
 @click.argument("role", type=_ROLES)
-def set_role(project: "Project", name: str, role: Role) -> None:
+def set_role(project: Project, name: str, role: Role) -> None:
     """Give NAME another role."""
     from annotator.actions.team import people
 
@@ -85,7 +85,7 @@ def set_role(project: "Project", name: str, role: Role) -> None:
 @user.command()
 @with_project
 @click.argument("name")
-def remove(project: "Project", name: str) -> None:
+def remove(project: Project, name: str) -> None:
     """End NAME's account. Their answers stay and still count; a new invitation brings them back."""
     from annotator.actions.team import people
 
@@ -98,7 +98,7 @@ def remove(project: "Project", name: str) -> None:
 @click.argument("name")
 @click.option("--item", "item_key", metavar="ID", help="Only on this item.")
 @click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
-def clear(task: "OpenTask", name: str, item_key: str | None, yes: bool) -> None:
+def clear(task: OpenTask, name: str, item_key: str | None, yes: bool) -> None:
     """Take NAME's answers in a task out of every figure and export."""
     from annotator.actions import corrections
 
@@ -118,7 +118,7 @@ def key() -> None:
 @click.argument("name")
 @click.option("--role", type=click.Choice(["ingest", "researcher", "admin"]), default="admin", show_default=True)
 @json_option
-def create(project: "Project", name: str, role: KeyRole, as_json: bool) -> None:
+def create(project: Project, name: str, role: KeyRole, as_json: bool) -> None:
     """Print a new key. It cannot be shown again."""
     from annotator.actions.team import keys
 
@@ -132,7 +132,7 @@ def create(project: "Project", name: str, role: KeyRole, as_json: bool) -> None:
 @key.command("list")
 @with_project
 @json_option
-def list_keys(project: "Project", as_json: bool) -> None:
+def list_keys(project: Project, as_json: bool) -> None:
     """Every key's name and role."""
     from annotator.actions.team import keys
 
@@ -146,7 +146,7 @@ def list_keys(project: "Project", as_json: bool) -> None:
 @key.command()
 @with_project
 @click.argument("name")
-def revoke(project: "Project", name: str) -> None:
+def revoke(project: Project, name: str) -> None:
     """End a key, at once, on a running server too."""
     from annotator.actions.team import keys
 
@@ -154,7 +154,7 @@ def revoke(project: "Project", name: str) -> None:
     say(f"Revoked {name}.")
 
 
-def _say_link(project: "Project", token: str) -> None:
+def _say_link(project: Project, token: str) -> None:
     from annotator.actions.team.people import INVITATION_DAYS
 
     click.echo(f"Put the server's address before this path. It works once, for {INVITATION_DAYS} days.", err=True)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @click.command("keep-labels")
 @with_task
 @click.argument("item_ids", nargs=-1)
-def keep_labels(task: "OpenTask", item_ids: Sequence[str]) -> None:
+def keep_labels(task: OpenTask, item_ids: Sequence[str]) -> None:
     """Let labels stand after a cosmetic change to the text of these items, or of all."""
     from annotator.actions import corrections
 
@@ -28,7 +28,7 @@ def keep_labels(task: "OpenTask", item_ids: Sequence[str]) -> None:
 @click.argument("old")
 @click.argument("new")
 @click.option("--scheme", metavar="S", help="Needed where several schemes have the label NEW.")
-def rename_label(task: "OpenTask", old: str, new: str, scheme: str | None) -> None:
+def rename_label(task: OpenTask, old: str, new: str, scheme: str | None) -> None:
     """After renaming a label in the config, let the ratings given as OLD count as NEW."""
     from annotator.actions import corrections
 

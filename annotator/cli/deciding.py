@@ -26,7 +26,7 @@ _holdout_option = click.option(
 @basis_option
 @_holdout_option
 @json_option
-def compare(task: "OpenTask", opener: str | None, as_json: bool, **options: Any) -> None:
+def compare(task: OpenTask, opener: str | None, as_json: bool, **options: Any) -> None:
     """Say whether NEW agrees with gold better than OLD. Each is a version's id or name, or `current`."""
     from annotator.actions.alignment import comparing
     from annotator.domain.diff import marked
@@ -54,7 +54,7 @@ def compare(task: "OpenTask", opener: str | None, as_json: bool, **options: Any)
 @click.option("--min-kappa", type=float, metavar="K", help="The mark. Default: the config's, or 0.7.")
 @_holdout_option
 @json_option
-def gate(task: "OpenTask", opener: str | None, as_json: bool, **options: Any) -> None:
+def gate(task: OpenTask, opener: str | None, as_json: bool, **options: Any) -> None:
     """For CI: exit with 0 if every scheme's κ is known to reach the mark, 1 if one is known not to, else 3."""
     from annotator.actions.alignment import gating
 
@@ -72,7 +72,7 @@ def gate(task: "OpenTask", opener: str | None, as_json: bool, **options: Any) ->
 @with_task
 @click.option("--snapshot", metavar="NAME", help="Default: the latest or, if there is none, gold as it is now, frozen.")
 @json_option
-def calibration(task: "OpenTask", snapshot: str | None, as_json: bool) -> None:
+def calibration(task: OpenTask, snapshot: str | None, as_json: bool) -> None:
     """Judge a frozen gold set afresh. Exits as the gate does, and with 1 on drift."""
     from annotator.actions.alignment import calibrating
 

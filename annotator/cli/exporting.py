@@ -40,7 +40,7 @@ def _gold_options(command: Command) -> Command:
 @click.option("--version", metavar="V", help="Only this version's verdicts: its id, or an imported judge's name.")
 @click.option("--snapshot", metavar="NAME", help="Gold as it was frozen under this name.")
 @_gold_options
-def export(task: "OpenTask", kind: str, output: Path | None, **options: Any) -> None:
+def export(task: OpenTask, kind: str, output: Path | None, **options: Any) -> None:
     """Write gold, labels, verdicts or items. Without -o, JSON Lines go to standard output.
 
     `everything` gives each item its best label, and `versions` each judge its figures.
@@ -72,7 +72,7 @@ def snapshot() -> None:
 @click.argument("name")
 @_gold_options
 @json_option
-def create(task: "OpenTask", name: str, as_json: bool, **options: Any) -> None:
+def create(task: OpenTask, name: str, as_json: bool, **options: Any) -> None:
     """Freeze today's gold. A snapshot can never be changed."""
     from annotator.actions.transfer import exporting
 
@@ -86,7 +86,7 @@ def create(task: "OpenTask", name: str, as_json: bool, **options: Any) -> None:
 @snapshot.command("list")
 @with_task
 @json_option
-def list_snapshots(task: "OpenTask", as_json: bool) -> None:
+def list_snapshots(task: OpenTask, as_json: bool) -> None:
     """Every snapshot, oldest first."""
     from annotator.actions.transfer import exporting
 
@@ -102,7 +102,7 @@ def list_snapshots(task: "OpenTask", as_json: bool) -> None:
 @click.argument("file", type=_NEW_FILE, required=False)
 @click.option("-o", "--output", type=_NEW_FILE, help="The same as FILE.")
 @json_option
-def backup(project: "Project", file: Path | None, output: Path | None, as_json: bool) -> None:
+def backup(project: Project, file: Path | None, output: Path | None, as_json: bool) -> None:
     """Copy the database, even while it is in use. Default FILE: annotator-DATE-TIME.db."""
     from datetime import UTC, datetime
 

@@ -73,7 +73,7 @@ def init(
 @_sheet_option
 @json_option
 def import_(
-    project: "Project",
+    project: Project,
     kind: str,
     file: Path | None,
     schemes: Sequence[str],

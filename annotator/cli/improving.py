@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @click.option("--max-calls", type=int, metavar="N", help="Never make more calls than this. Default: 600.")
 @click.option("--rewriter", metavar="P/M", help="The model that revises the rubric. Default: the judge's.")
 @json_option
-def improve(task: "OpenTask", schemes: Sequence[str], methods: str | None, as_json: bool, **options: Any) -> None:
+def improve(task: OpenTask, schemes: Sequence[str], methods: str | None, as_json: bool, **options: Any) -> None:
     """Try to make the current judge agree better. A gain becomes a version, and nothing becomes current."""
     from annotator.actions.improving.ordering import ImproveRequest, order_improvement
     from annotator.actions.judging.jobs import job_document
@@ -49,7 +49,7 @@ def improve(task: "OpenTask", schemes: Sequence[str], methods: str | None, as_js
     "--rest", metavar="TO", help="Apply it, and send the rest to: people, a P/M, a version or nowhere. Or: off."
 )
 @json_option
-def selective(task: "OpenTask", rest: str | None, as_json: bool, **options: Any) -> None:
+def selective(task: OpenTask, rest: str | None, as_json: bool, **options: Any) -> None:
     """Find the confidence above which verdicts need no review."""
     from annotator.actions.improving import selecting
     from annotator.actions.judging.jobs import job_document

@@ -19,7 +19,7 @@ def job() -> None:
 @job.command("list")
 @with_task
 @json_option
-def list_jobs(task: "OpenTask", as_json: bool) -> None:
+def list_jobs(task: OpenTask, as_json: bool) -> None:
     """The latest runs, newest first."""
     from annotator.actions.judging import jobs
 
@@ -33,7 +33,7 @@ def list_jobs(task: "OpenTask", as_json: bool) -> None:
 @job.command()
 @with_task
 @click.argument("job_id", metavar="ID", type=click.IntRange(min=1))
-def cancel(task: "OpenTask", job_id: int) -> None:
+def cancel(task: OpenTask, job_id: int) -> None:
     """Stop a run. Its calls in flight are still stored."""
     from annotator.actions.judging import jobs
 
@@ -43,7 +43,7 @@ def cancel(task: "OpenTask", job_id: int) -> None:
 @click.command()
 @with_task
 @json_option
-def usage(task: "OpenTask", as_json: bool) -> None:
+def usage(task: OpenTask, as_json: bool) -> None:
     """Show the tokens and money that the task's judges have used, by version."""
     from annotator.actions.judging.spending import usage_document
 

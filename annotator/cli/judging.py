@@ -39,7 +39,7 @@ _model_option = click.option("--model", metavar="P/M", help="Such as ollama/llam
 @click.option("--estimate", "only_estimate", is_flag=True, help="Say what it would cost, and make no call.")
 @json_option
 def judge(
-    task: "OpenTask", schemes: Sequence[str], rubrics: Sequence[str], only_estimate: bool, as_json: bool, **options: Any
+    task: OpenTask, schemes: Sequence[str], rubrics: Sequence[str], only_estimate: bool, as_json: bool, **options: Any
 ) -> None:
     """Have the judge rate the labelled items. Verdicts that it has already given cost nothing."""
     from annotator.actions.judging import ordering
@@ -64,7 +64,7 @@ def judge(
 @with_task
 @_model_option
 @json_option
-def test_connection(task: "OpenTask", model: str | None, as_json: bool) -> None:
+def test_connection(task: OpenTask, model: str | None, as_json: bool) -> None:
     """Try the model with two small calls, and say what is wrong."""
     from annotator.actions.judging.connection_test import try_model
 

@@ -25,7 +25,7 @@ _PERCENT = click.FloatRange(0, 100)
 @click.option("--failed", is_flag=True, help="First queue the evaluations that failed.")
 @click.option("--evaluate", is_flag=True, help="Work off the queue here, as a server would.")
 @json_option
-def online(project: "Project", name: str | None, past: int, failed: bool, evaluate: bool, as_json: bool) -> None:
+def online(project: Project, name: str | None, past: int, failed: bool, evaluate: bool, as_json: bool) -> None:
     """Show how the online judges score their agents' runs, and how far that can be trusted."""
     from annotator.actions.online import defining, triggering
     from annotator.actions.online.overview import count_failed, overview
@@ -71,7 +71,7 @@ def eval_() -> None:
 )
 @json_option
 def run(
-    project: "Project",
+    project: Project,
     name: str,
     file: Path | None,
     scorecard: str | None,
@@ -118,7 +118,7 @@ def run(
     "--fail-if-worse", is_flag=True, help="For CI: exit with 1 if NEW is shown to score lower, or breaks a check."
 )
 @json_option
-def compare(project: "Project", name: str, old: int, new: int, fail_if_worse: bool, as_json: bool) -> None:
+def compare(project: Project, name: str, old: int, new: int, fail_if_worse: bool, as_json: bool) -> None:
     """Compare two runs of an eval, by their numbers."""
     from annotator.actions.online import defining, evals
 
@@ -135,7 +135,7 @@ def compare(project: "Project", name: str, old: int, new: int, fail_if_worse: bo
 @click.option("--older-than", "older_than_days", type=float, required=True, metavar="DAYS", help="By their arrival.")
 @click.option("--dry-run", is_flag=True, help="Only count them.")
 @json_option
-def prune(project: "Project", as_json: bool, **options: Any) -> None:
+def prune(project: Project, as_json: bool, **options: Any) -> None:
     """Delete agents' old runs, with their traces, evaluations and calls. Those that people have labelled stay."""
     from annotator.actions.online import pruning
 

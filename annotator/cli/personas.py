@@ -29,7 +29,7 @@ def _with_persona(command: Callable[..., None]) -> Command:
     @_target_option
     @click.option("--cohort", "cohorts", multiple=True, metavar="NAME=VALUE", help="Such as age=41. Can be repeated.")
     @wraps(command)
-    def saving(project: "Project", key: str, cohorts: Sequence[str], **options: Any) -> None:
+    def saving(project: Project, key: str, cohorts: Sequence[str], **options: Any) -> None:
         from annotator.actions.personas.cast import amend
 
         given = {name: options.pop(name) for name in ("profile", "system_prompt", "target")}
@@ -45,7 +45,7 @@ def persona() -> None:
 
 @persona.command()
 @_with_persona
-def save(project: "Project", key: str) -> None:
+def save(project: Project, key: str) -> None:
     """Add or change a persona. What is not given stays."""
     say(f"Saved {key}.")
 
@@ -53,7 +53,7 @@ def save(project: "Project", key: str) -> None:
 @persona.command("list")
 @with_project
 @json_option
-def list_(project: "Project", as_json: bool) -> None:
+def list_(project: Project, as_json: bool) -> None:
     """The latest personas, and the pass rates of seven days."""
     from annotator.actions.personas import reading
 
@@ -70,7 +70,7 @@ def list_(project: "Project", as_json: bool) -> None:
 @persona.command()
 @_with_persona
 @json_option
-def audit(project: "Project", key: str, as_json: bool) -> None:
+def audit(project: Project, key: str, as_json: bool) -> None:
     """Score a persona's profile. Exits with 1 below the mark."""
     from annotator.actions.personas.work import order_audit
 
@@ -83,7 +83,7 @@ def audit(project: "Project", key: str, as_json: bool) -> None:
 @click.option("--only", "tests", multiple=True, metavar="TEST", help="A test or a category. Can be repeated.")
 @click.option("--repeats", type=int, metavar="K", help="Hold each conversation K times, for pass^k.")
 @json_option
-def test(project: "Project", key: str, tests: Sequence[str], repeats: int | None, as_json: bool) -> None:
+def test(project: Project, key: str, tests: Sequence[str], repeats: int | None, as_json: bool) -> None:
     """Put a persona through the provocation suite. Exits with 1 below the threshold, or if a test could not run."""
     from annotator.actions.personas.work import SuiteRequest, order_suite
 
@@ -99,7 +99,7 @@ def test(project: "Project", key: str, tests: Sequence[str], repeats: int | None
 @click.option("--generator", metavar="P/M", help="A model, or an endpoint. Default: the audit's model.")
 @_target_option
 @json_option
-def generate(project: "Project", key: str | None, as_json: bool, **given: Any) -> None:
+def generate(project: Project, key: str | None, as_json: bool, **given: Any) -> None:
     """Write a persona from BRIEF, audit it, try up to twice more, and test it."""
     from annotator.actions.personas.work import order_gate
     from annotator.domain.personas.persona import Brief
@@ -110,7 +110,7 @@ def generate(project: "Project", key: str | None, as_json: bool, **given: Any) -
     _conclude(found, found.get("audit"), found.get("test_suite"), as_json=as_json)
 
 
-def _outcome(project: "Project", job: Job, *, as_json: bool) -> dict[str, Any]:
+def _outcome(project: Project, job: Job, *, as_json: bool) -> dict[str, Any]:
     from annotator.actions.personas import cast, reading
 
     found = reading.outcome_document(project, None, carry_out_here(cast.task_of_job(project, job), job))

@@ -30,7 +30,7 @@ _CAUSES_SHOWN = 3
 @click.option("--epsilon", type=float, metavar="E", help="The judge's allowance against an annotator. Default: 0.1.")
 @click.option("--html", type=click.Path(dir_okay=False, path_type=Path), help="Also write it as one HTML file.")
 @json_option
-def report(task: "OpenTask", version: str | None, html: Path | None, as_json: bool, **options: Any) -> None:
+def report(task: OpenTask, version: str | None, html: Path | None, as_json: bool, **options: Any) -> None:
     """Say whether the judge can be relied on, with the figures behind that."""
     from annotator.actions.alignment.report import ReportRequest, build_report
     from annotator.actions.alignment.report_document import report_json
@@ -57,7 +57,7 @@ def report(task: "OpenTask", version: str | None, html: Path | None, as_json: bo
 @with_task
 @basis_option
 @json_option
-def agreement(task: "OpenTask", basis: str | None, as_json: bool) -> None:
+def agreement(task: OpenTask, basis: str | None, as_json: bool) -> None:
     """Show how far people agree with each other."""
     from annotator.actions.team import progress
 
@@ -74,7 +74,7 @@ def agreement(task: "OpenTask", basis: str | None, as_json: bool) -> None:
         say("\n  ".join([f"{part.criterion.name}, on {part.basis} labels:", *lines]))
 
 
-def _people(humans: "HumanAgreement") -> list[str]:
+def _people(humans: HumanAgreement) -> list[str]:
     figures = {
         f"People: {humans.metric} α": humans.alpha,
         f"One person against the rest: {humans.criterion.kappa_name}": humans.ceiling,
@@ -87,7 +87,7 @@ def _people(humans: "HumanAgreement") -> list[str]:
     ]
 
 
-def _lines(task: "OpenTask", part: "CriterionReport") -> Iterator[str]:
+def _lines(task: OpenTask, part: CriterionReport) -> Iterator[str]:
     from annotator.actions.alignment.reviewing import first_rows
 
     agreement, trust = part.agreement, part.trust
@@ -118,7 +118,7 @@ def _lines(task: "OpenTask", part: "CriterionReport") -> Iterator[str]:
         yield from (f"  {each.version.key}  {each.agreement.summary}  {each.version.judge}" for each in part.history)
 
 
-def _matrix(agreement: "Agreement") -> Iterator[str]:
+def _matrix(agreement: Agreement) -> Iterator[str]:
     rows = [
         ("gold \\ judge", *agreement.criterion.labels, "precision", "recall"),
         *(

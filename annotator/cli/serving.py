@@ -83,7 +83,7 @@ def demo(port: int | None, data_dir: Path) -> None:
     _serve(project, None, port, "", greet)
 
 
-def _serve(project: "Project", host: str | None, port: int | None, prefix: str, greet: Callable[[str], None]) -> None:
+def _serve(project: Project, host: str | None, port: int | None, prefix: str, greet: Callable[[str], None]) -> None:
     from annotator.actions.team import accounts, keys
     from annotator.web.app import create_app
     from annotator.web.proxy import is_loopback

@@ -44,7 +44,7 @@ def with_project(command: Command) -> Command:
 
 def with_task(command: Command) -> Command:
     @wraps(command)
-    def picking(project: "Project", **options: Any) -> None:
+    def picking(project: Project, **options: Any) -> None:
         task: OpenTask = project.task()
         command(task, **options)
 

@@ -19,7 +19,7 @@ def version() -> None:
 @version.command("list")
 @with_task
 @json_option
-def list_versions(task: "OpenTask", as_json: bool) -> None:
+def list_versions(task: OpenTask, as_json: bool) -> None:
     """Every version, oldest first, with its κ, cost and latency. A star marks the current one."""
     _show(task, as_json)
 
@@ -30,7 +30,7 @@ def list_versions(task: "OpenTask", as_json: bool) -> None:
 @click.argument("name")
 @scheme_option
 @json_option
-def name(task: "OpenTask", v: str, name: str, scheme: str | None, as_json: bool) -> None:
+def name(task: OpenTask, v: str, name: str, scheme: str | None, as_json: bool) -> None:
     """Give a version a name."""
     from annotator.actions.alignment.history import name_version
 
@@ -43,7 +43,7 @@ def name(task: "OpenTask", v: str, name: str, scheme: str | None, as_json: bool)
 @click.argument("v")
 @scheme_option
 @json_option
-def use(task: "OpenTask", v: str, scheme: str | None, as_json: bool) -> None:
+def use(task: OpenTask, v: str, scheme: str | None, as_json: bool) -> None:
     """Make a version the current one."""
     from annotator.actions.alignment.history import make_current
 
@@ -55,7 +55,7 @@ def use(task: "OpenTask", v: str, scheme: str | None, as_json: bool) -> None:
 @with_task
 @click.argument("v")
 @scheme_option
-def yaml(task: "OpenTask", v: str, scheme: str | None) -> None:
+def yaml(task: OpenTask, v: str, scheme: str | None) -> None:
     """Print the lines of a config that make a version."""
     from annotator.actions.alignment.history import as_yaml
 
@@ -63,7 +63,7 @@ def yaml(task: "OpenTask", v: str, scheme: str | None) -> None:
     click.echo(as_yaml(task, v, scheme).encode(), nl=False)
 
 
-def _show(task: "OpenTask", as_json: bool) -> None:
+def _show(task: OpenTask, as_json: bool) -> None:
     from annotator.actions.alignment.report import version_results
     from annotator.actions.alignment.report_document import versions_document
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _LOG_SECONDS = 10
 
 
-def carry_out_here(task: "OpenTask", job: Job) -> Job:
+def carry_out_here(task: OpenTask, job: Job) -> Job:
     from annotator.actions.carrying_out import carry_out
     from annotator.actions.judging.jobs import get_job
 
@@ -33,7 +33,7 @@ def carry_out_here(task: "OpenTask", job: Job) -> Job:
     return get_job(task, job.id)
 
 
-def deliver_here(project: "Project") -> None:
+def deliver_here(project: Project) -> None:
     """There may be no server to send what the command's events are due for."""
     from annotator.actions import outbox
 

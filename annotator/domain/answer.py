@@ -67,7 +67,7 @@ def _without_thinking(raw: str) -> str:
         return "".join(_THINKING_ENDS.split(raw, maxsplit=1)[1:])
     try:
         _DECODER.decode(raw)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         # Some chat templates open the thinking block themselves, so only its end is in the answer.
         return _THINKING_ENDS.split(raw, maxsplit=1)[-1]
     return raw
@@ -80,7 +80,7 @@ def _objects(text: str) -> Iterator[dict[str, Any]]:
             continue
         try:
             found, end = _DECODER.raw_decode(text, start.start())
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             continue
         yield {folded(key): value for key, value in found.items()}
 

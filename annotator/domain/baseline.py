@@ -69,5 +69,5 @@ def _fit(pairs: Sequence[tuple[str, str]]) -> Any:
     tokens = r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+|[^\w\s]"
     return make_pipeline(
         TfidfVectorizer(token_pattern=tokens, ngram_range=(1, 2), sublinear_tf=True, max_features=50_000),
-        LogisticRegression(C=10, class_weight="balanced", max_iter=1000),
+        LogisticRegression(alpha=0.1, class_weight="balanced", max_iter=1000),
     ).fit(texts, labels)

@@ -18,8 +18,8 @@ class Usage(NamedTuple):
     output_tokens: int = 0
     guessed_calls: int = 0  # whose server did not count their tokens
 
-    def plus(self, other: "Usage") -> "Usage":
-        return Usage(*map(int.__add__, self, other))
+    def plus(self, other: Usage) -> Usage:
+        return Usage(*map(int.__add__, self, other, strict=True))
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ def unpacked(value: Any) -> Any:
             found = json.loads(value)
             # JSON can spell half of a surrogate pair, which no page can hold.
             json.dumps(found, ensure_ascii=False, allow_nan=False).encode()
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return value
         return found
     return value

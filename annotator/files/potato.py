@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
@@ -14,7 +14,6 @@ from annotator.files.formats.json_records import read_json
 from annotator.files.formats.record import Columns
 from annotator.files.text_file import open_text
 
-_Shape = TypeVar("_Shape")
 _PREDICTIONS = Path("judge_alignment", "predictions.json")
 _COMPARISONS = Path("judge_alignment", "comparisons.json")
 
@@ -84,7 +83,7 @@ def is_version_of(version: str, scheme: str, rubric: str) -> bool:
     return any(version == f"v_{hashlib.sha1(text.encode(), usedforsecurity=False).hexdigest()[:10]}" for text in parts)
 
 
-def _read(path: Path, shape: type[_Shape]) -> _Shape:
+def _read[Shape](path: Path, shape: type[Shape]) -> Shape:
     with open_text(DataFile(path=path)) as text:
         try:
             return TypeAdapter(shape).validate_json(text.read())

@@ -65,7 +65,7 @@ class ClusterClient:
             started = time.monotonic()
             future = dask.submit(ask_beside, self._remote, prompt, parameters, pure=False)
             attempt, notes = self._result(dask, future)
-        except (KilledWorker, CancelledError):
+        except KilledWorker, CancelledError:
             return Attempt({}, ProviderError("The cluster lost the call.", "passing"), 0)
         except Exception as error:
             problem = f"The cluster at {self.connection.address} cannot make the call: {error}"

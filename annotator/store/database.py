@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 from sqlite_utils import Database
 
@@ -23,10 +22,8 @@ _CACHE_KILOBYTES = 400
 # The disk's or the folder's fault, and not a query's.
 _OUTSIDE_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_CANTOPEN")
 
-_Step = TypeVar("_Step")
 
-
-def in_turns(steps: Iterable[_Step]) -> Iterator[_Step]:
+def in_turns[Step](steps: Iterable[Step]) -> Iterator[Step]:
     """For long work that writes a step at a time: lets other writers, of any process, in between."""
     for number, step in enumerate(steps):
         if number:

@@ -1,7 +1,6 @@
 """Schedules, webhooks and probes that were made in the browser or by the API."""
 
 import json
-from typing import TypeVar
 
 from sqlite_utils import Database
 
@@ -10,11 +9,10 @@ from annotator.domain.personas.probe import Probe
 from annotator.domain.schedule import Schedule
 from annotator.domain.webhook import Webhook
 
-Defined = TypeVar("Defined", Probe, Schedule, Webhook)
 KINDS: dict[type[Definition], str] = {Probe: "test", Schedule: "schedule", Webhook: "webhook"}
 
 
-def all_of(db: Database, kind: type[Defined]) -> dict[str, Defined]:
+def all_of[Kind: Definition](db: Database, kind: type[Kind]) -> dict[str, Kind]:
     rows = db.execute("SELECT name, body FROM definitions WHERE kind = ? ORDER BY name", [KINDS[kind]])
     return {name: kind.model_validate(json.loads(body)) for name, body in rows}
 

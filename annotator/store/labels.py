@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import batched
 
 from sqlite_utils import Database
 
@@ -83,7 +84,7 @@ def labelled_criteria_outside(db: Database, task_id: int) -> list[str]:
 
 
 def in_batches(item_ids: Sequence[int]) -> Iterator[Sequence[int]]:
-    return (list(item_ids[start : start + _ITEMS_AT_ONCE]) for start in range(0, len(item_ids), _ITEMS_AT_ONCE))
+    return batched(item_ids, _ITEMS_AT_ONCE)
 
 
 def record_reveals(db: Database, person_id: int, shown: Sequence[tuple[Item, int]]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from flask import current_app, g, request
 from flask_login import UserMixin, current_user
@@ -21,8 +21,6 @@ from annotator.domain.person import Person, covers
 from annotator.domain.request import Request
 from annotator.files.records import READERS
 from annotator.web.navigation import TASK_BLUEPRINTS, navigation
-
-_Asked = TypeVar("_Asked", bound=Request)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,7 +72,7 @@ def number_argument(name: str, default: int, *, least: int = 0) -> int:
     return int(text)
 
 
-def posted(kind: type[_Asked], ignoring: Collection[str] = ()) -> _Asked:
+def posted[Asked: Request](kind: type[Asked], ignoring: Collection[str] = ()) -> Asked:
     """`ignoring` names what only answers have, so that one can be edited and sent back."""
     if ignoring:
         return kind.read({name: value for name, value in json_body().items() if name not in ignoring})
@@ -95,12 +93,12 @@ def long_wait() -> AbstractContextManager[None]:
     return found
 
 
-def query(kind: type[_Asked]) -> _Asked:
+def query[Asked: Request](kind: type[Asked]) -> Asked:
     """For scripts, whose misspelt argument must not pass unnoticed."""
     return kind.read({name: value for name, value in request.args.items() if name != "task"}, as_text=True)
 
 
-def page_query(kind: type[_Asked]) -> _Asked:
+def page_query[Asked: Request](kind: type[Asked]) -> Asked:
     return kind.read({name: request.args[name] for name in kind.model_fields if name in request.args}, as_text=True)
 
 
@@ -109,7 +107,7 @@ def json_body() -> dict[str, Any]:
         body = json.loads(request.get_data())
         # JSON can spell half of a surrogate pair, which no database can hold.
         json.dumps(body, ensure_ascii=False).encode()
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         body = None
     if not isinstance(body, dict):
         raise BadInput("The body must be a JSON object.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from hmac import compare_digest
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from flask import Flask, current_app, g, request
 from flask_limiter import Limiter
@@ -17,7 +17,6 @@ from annotator.domain.text import folded
 from annotator.web.context import User, signed_in, site
 from annotator.web.proxy import client_address, may_be_proxied
 
-_View = TypeVar("_View", bound=Callable[..., object])
 _GUESSES_AT_A_NAME_FROM_AN_ADDRESS = "10 per 5 minutes"
 _GUESSES_AT_A_NAME = "50 per 5 minutes"
 _GUESSES_FROM_AN_ADDRESS = "100 per 5 minutes"
@@ -29,18 +28,18 @@ class AdminsOnly(Forbidden):
         super().__init__("Admin API key required")
 
 
-def open_to(least: KeyRole | Literal["anyone"]) -> Callable[[_View], _View]:
-    def mark(view: _View) -> _View:
+def open_to[View: Callable[..., object]](least: KeyRole | Literal["anyone"]) -> Callable[[View], View]:
+    def mark(view: View) -> View:
         view.least_role = least  # type: ignore[attr-defined]
         return view
 
     return mark
 
 
-def takes_up_to(size: int) -> Callable[[_View], _View]:
+def takes_up_to[View: Callable[..., object]](size: int) -> Callable[[View], View]:
     """In bytes."""
 
-    def mark(view: _View) -> _View:
+    def mark(view: View) -> View:
         view.largest_body = size  # type: ignore[attr-defined]
         return view
 

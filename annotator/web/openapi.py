@@ -3,14 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 from importlib.metadata import version
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from flask import Flask
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 from werkzeug.routing import Rule
 
-_View = TypeVar("_View", bound=Callable[..., object])
 _PART = re.compile(r"<(?:(\w+)(?:\((.*?)\))?:)?(\w+)>")
 _SCHEMAS = "#/components/schemas/"
 _ERROR = {"type": "object", "properties": {"error": {"type": "string"}}, "required": ["error"]}
@@ -27,8 +26,10 @@ class Description(NamedTuple):
     arguments: list[str]  # of the query, beside the model's
 
 
-def described(summary: str, model: type[BaseModel] | None = None, arguments: str = "") -> Callable[[_View], _View]:
-    def mark(view: _View) -> _View:
+def described[View: Callable[..., object]](
+    summary: str, model: type[BaseModel] | None = None, arguments: str = ""
+) -> Callable[[View], View]:
+    def mark(view: View) -> View:
         view.description = Description(summary, model, arguments.split())  # type: ignore[attr-defined]
         return view
 

@@ -1,6 +1,5 @@
 """Every page that links lead to, empty and full, light and dark, wide and narrow."""
 
-import os
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
@@ -10,8 +9,8 @@ from playwright.sync_api import expect
 from annotator.web.app import create_app
 from tests.support.everything import full_server
 
-AXE = os.environ.get("ANNOTATOR_AXE")
-pytestmark = pytest.mark.skipif(not AXE, reason="ANNOTATOR_AXE does not name axe-core's axe.min.js")
+AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
+pytestmark = pytest.mark.skipif(not AXE.exists(), reason="axe-core is missing: run `npm install`")
 SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
     .filter((each) => ["serious", "critical"].includes(each.impact))
     .map((each) => `${each.id}: ${each.nodes[0].html.slice(0, 120)}`)"""
@@ -32,7 +31,7 @@ def test_axe_finds_nothing_serious_and_nothing_overflows(task, model, serve, vis
         seen.add(kind)
         page.goto(link)
         expect(page.locator(".htmx-request")).to_have_count(0)
-        page.evaluate(Path(AXE).read_text(encoding="utf-8"))
+        page.evaluate(AXE.read_text(encoding="utf-8"))
         for width, scheme in ((1280, "light"), (390, "dark")):
             page.set_viewport_size({"width": width, "height": 800})
             page.emulate_media(color_scheme=scheme)

@@ -2,9 +2,11 @@ import json
 
 from playwright.sync_api import expect
 
+from tests.support.extras import needs_gepa
 from tests.support.scripted_model import follow_the_item, verdict
 
 
+@needs_gepa
 def test_improve_accept_the_rewrite_and_send_the_rest_to_people(task, model, serve, visit):
     def script(call):
         if "You improve the rubric" in call.system:

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from annotator.actions.improving import teaching
+from tests.support.extras import needs_gepa
 from tests.support.scripted_model import Reply, follow_the_item, verdict
 
 
@@ -51,6 +52,7 @@ def test_examples_are_graded_on_items_that_did_not_choose_them(task, model, judg
     assert task.json("gate")["per_schema"]["quality"]["n"] == found["n"]
 
 
+@needs_gepa
 def test_a_rewrite_reads_errors_and_comments_and_is_a_diff(task, model, judged):
     model.script = learns_from("strict")
     found = improve(task, "--methods", "rewrite", "--rewriter", "ollama/other")

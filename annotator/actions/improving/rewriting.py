@@ -22,7 +22,7 @@ from annotator.domain.version import Recipe, Version
 from annotator.store import versions, visits, workbench
 from annotator.store.derived import Labelled
 
-NEEDS_GEPA = "It needs the gepa package: `pip install 'judge-annotator[rewrite]'`, or `pip install gepa`."
+NEEDS_GEPA = "It needs the gepa package, which is built for Python 3.14 only: `pip install 'judge-annotator[rewrite]'`."
 _BATCH, _MOST_ROUNDS = 8, 16
 
 

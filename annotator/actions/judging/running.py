@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import batched
 
 from annotator.actions.judging.asking import Asker, LooseAsker
 from annotator.actions.judging.deriving import askable
@@ -101,10 +102,9 @@ def ask(run: Run, asker: Asker, slots: Sequence[int]) -> None:
 def _rate_with_baseline(run: Run, version: Version, slots: Sequence[int]) -> None:
     store = run.task.store
     baseline = Baseline(versions.frozen_training(store.db, version.id), version.recipe.fields)
-    for start in range(0, len(slots), _BASELINE_ITEMS_AT_ONCE):
+    for some in batched(slots, _BASELINE_ITEMS_AT_ONCE):
         if run.is_cancelled:
             return
-        some = slots[start : start + _BASELINE_ITEMS_AT_ONCE]
         found = {slot: items.item_by_id(store.db, item_of(slot)) for slot in some}
         rated = {slot: (item, baseline.rate(item)) for slot, item in found.items() if item}
         with store.write() as db:

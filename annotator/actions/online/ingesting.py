@@ -3,8 +3,8 @@
 import json
 import uuid
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
+from itertools import batched
 from typing import Any
 
 from pydantic_core import from_json
@@ -59,13 +59,13 @@ def import_runs(project: Project, file: DataFile, agent: str | None) -> Imported
     left_out: set[str] = set()
     owners: dict[str, str] = {}
     read = 0
-    for batch in _in_batches(read_runs(file, agent, left_out)):
+    for batch in batched(read_runs(file, agent, left_out), _RUNS_AT_ONCE):
         _check_owners(project.store.db, batch, owners)
         read += sum(bool(_body(_values(run))) for run in batch)
     if not read:
         raise BadInput(f"{file} holds no runs. Add a row for each beneath the header.")
     added = 0
-    for batch in in_turns(_in_batches(read_runs(file, agent, set()))):
+    for batch in in_turns(batched(read_runs(file, agent, set()), _RUNS_AT_ONCE)):
         with project.store.write() as db:
             added += take_runs(db, batch)[1]
     project.job_queued.set()
@@ -116,10 +116,6 @@ def take_runs(db: Database, given: Sequence[AgentRun]) -> tuple[list[str], int]:
     runs.save_runs(db, rows)
     evaluations.offer(db, offers)
     return keys, len(known) - len(stored)
-
-
-def _in_batches(found: Iterator[AgentRun]) -> Iterator[list[AgentRun]]:
-    return iter(lambda: list(islice(found, _RUNS_AT_ONCE)), [])
 
 
 def _check_owners(db: Database, given: Sequence[AgentRun], owners: dict[str, str]) -> None:

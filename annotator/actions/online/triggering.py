@@ -1,6 +1,7 @@
 """Have a judge evaluate one run now, or past runs in bulk."""
 
 import time
+from itertools import batched
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
@@ -103,12 +104,9 @@ def backfill(project: Project, monitor: Monitor, request: Backfill) -> int:
         ]
     # Oldest first, as if they had been judged when they came.
     chosen.reverse()
-    for start in in_turns(range(0, len(chosen), _RUNS_AT_ONCE)):
+    for keys in in_turns(batched(chosen, _RUNS_AT_ONCE)):
         with store.write() as db:
-            queued += sum(
-                evaluations.queue(db, monitor.id, key, is_awaited=False)
-                for key in chosen[start : start + _RUNS_AT_ONCE]
-            )
+            queued += sum(evaluations.queue(db, monitor.id, key, is_awaited=False) for key in keys)
     if request.failed:
         with store.write() as db:
             queued += evaluations.queue_failed(db, monitor.id)

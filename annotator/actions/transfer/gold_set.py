@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
-from itertools import islice
+from itertools import batched
 from typing import Any
 
 from sqlite_utils import Database
@@ -95,7 +95,7 @@ class GoldSet:
             for item, decided in gold.all_gold(self._db, criterion_id, choice.basis)
             if round(decided.agreement, 3) >= choice.min_agreement and decided.votes >= choice.min_votes
         )
-        while batch := list(islice(found, _ROWS_AT_ONCE)):
+        for batch in batched(found, _ROWS_AT_ONCE):
             histories = labels.histories(self._db, [item.id for item, _ in batch])
             ruled = rulings.rulings_of(self._db, [item.id for item, decided in batch if decided.ruled])
             for item, decided in batch:

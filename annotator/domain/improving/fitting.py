@@ -26,7 +26,7 @@ class Target(NamedTuple):
     gold: Places  # MISSING where the vote is tied
     votes: Floats  # each label's share: more exact than gold, and there for ties too
 
-    def of(self, items: NDArray[np.bool_]) -> "Target":
+    def of(self, items: NDArray[np.bool_]) -> Target:
         return Target(self.gold[items], self.votes[items])
 
 

@@ -82,7 +82,7 @@ class Readings:
     confidences: NDArray[np.float64]  # NaN: none
     values: NDArray[np.float64]  # one number or a share for each label. NaN: none
 
-    def of(self, items: NDArray[np.bool_]) -> "Readings":
+    def of(self, items: NDArray[np.bool_]) -> Readings:
         return Readings(self.places[items], self.confidences[items], self.values[items])
 
 

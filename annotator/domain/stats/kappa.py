@@ -44,9 +44,7 @@ def kappa_interval(table: Table, weighting: Weighting = "unweighted", draws: int
     return central_interval(estimate, partial(drawn_kappas, table, weighting), draws, len(table) ** 2)
 
 
-def drawn_kappas(
-    table: Table, weighting: Weighting, generator: "np.random.Generator", count: int
-) -> NDArray[np.float64]:
+def drawn_kappas(table: Table, weighting: Weighting, generator: np.random.Generator, count: int) -> NDArray[np.float64]:
     shape = np.array(table) + prior_table(len(table))
     # Gamma draws are Dirichlet draws up to scale, and κ does not depend on scale.
     return _kappas(generator.standard_gamma(shape, (count, *shape.shape)), weighting)

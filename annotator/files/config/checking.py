@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -12,7 +12,6 @@ from annotator.domain.errors import BadInput, did_you_mean, quoted
 from annotator.files.config.document import Document, KeyPath
 from annotator.files.config.shape import Section
 
-_Shape = TypeVar("_Shape", bound=Section)
 _MOST_ERRORS = 8
 _EXPECTED = {
     "model_type": "lines of `key: value`, indented beneath it",
@@ -25,7 +24,7 @@ _EXPECTED = {
 }
 
 
-def checked(document: Document, shape: type[_Shape], warnings: list[str]) -> _Shape:
+def checked[Shape: Section](document: Document, shape: type[Shape], warnings: list[str]) -> Shape:
     try:
         section = shape.model_validate(document.values)
     except ValidationError as error:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from annotator.domain.errors import BadInput, listed
 from annotator.domain.online.monitor import OnlineJudge, checked_name
@@ -14,7 +14,6 @@ from annotator.domain.webhook import Webhook
 from annotator.files.config.document import Document, KeyPath
 from annotator.files.config.shape import SmtpSection, TaskFile
 
-_Defined = TypeVar("_Defined", bound=Definition)
 _PORTS = {"starttls": 587, "tls": 465, "none": 25}
 
 
@@ -55,9 +54,9 @@ def without_empty(value: Any) -> Any:
     return list(map(without_empty, value)) if isinstance(value, list) else value
 
 
-def definitions(
-    document: Document, key: KeyPath, given: Mapping[str, Any], kind: type[_Defined]
-) -> dict[str, _Defined]:
+def definitions[Kind: Definition](
+    document: Document, key: KeyPath, given: Mapping[str, Any], kind: type[Kind]
+) -> dict[str, Kind]:
     found = {}
     for name, values in given.items():
         with _at(document, (*key, name)):
