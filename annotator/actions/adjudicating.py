@@ -110,10 +110,10 @@ def rule(
     """An empty label takes the ruling back, but `after_a_verdict` leaves a blind one standing."""
     if len(note) > LONGEST_NOTE:
         raise BadInput(f"The note is longer than {LONGEST_NOTE:,} characters. Shorten it.")
-    criterion = task.config.criterion(at[1])
-    chosen = criterion.read_label(label, by_person=False) if label else None
     with task.store.write() as db:
         item = task.item(at[0], revision)
+        criterion = task.asked(at[1], item)
+        chosen = criterion.read_label(label, by_person=False) if label else None
         place = (item.id, task.id_of(criterion))
         case = _case(db, task, person, place)
         if not case.votes and not case.ruling:

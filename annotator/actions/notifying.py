@@ -1,6 +1,5 @@
 """Raise events, and show them to people as they wish."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
@@ -9,15 +8,13 @@ from sqlite_utils import Database
 
 from annotator.actions import defined
 from annotator.actions.project import Project
-from annotator.domain.errors import BadInput, quoted
 from annotator.domain.event import Channel, Event, EventType
-from annotator.domain.person import Person
+from annotator.domain.person import Person, clean_email
 from annotator.domain.webhook import Webhook
 from annotator.store import events
 
 PAGE_SIZE = 50
 MOST_COUNTED = 100
-_ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]+(\.[\w-]+)*")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,8 +60,7 @@ def set_preferences(
     project: Project, person: Person, email: str, muted: Collection[tuple[EventType, Channel]] | None = None
 ) -> None:
     """An empty address takes it away. Without `muted`, what is turned off stays so."""
-    if (email := email.strip()) and not (len(email) < 255 and _ADDRESS.fullmatch(email)):
-        raise BadInput(f"{quoted(email)} is not an email address. Write one, like name@example.org.")
+    email = clean_email(email)
     with project.store.write() as db:
         events.set_preferences(
             db, person.id, email or None, events.preferences(db, person.id)[1] if muted is None else muted

@@ -23,7 +23,7 @@ from annotator.files.config.load import blank_task, load_tasks, neighbours
 from annotator.files.items import fingerprint, read_items
 from annotator.files.text_file import encoding_note
 from annotator.outbound.providers import find_connection
-from annotator.store import item_intake, labels, tasks
+from annotator.store import exemptions, item_intake, labels, tasks
 from annotator.store.database import FILE_NAME, Store
 
 Notify = Callable[[str], None]
@@ -118,7 +118,7 @@ def open_task(project: Project, config: Task, names: Collection[str], notify: No
             f"{config.name} is a new task in {store.path}, which also holds {listed(others)}. "
             "If it is one of those renamed, give its file the earlier name again."
         )
-    _tell_of_lost_labels(task, notify)
+    _tell_what_does_not_count(task, notify)
     with project.changing_tasks:
         project.tasks = {**project.tasks, config.name: task}
     return task
@@ -199,9 +199,11 @@ def _stage_files(db: Database, config: Task, notify: Notify) -> int:
     return count
 
 
-def _tell_of_lost_labels(task: OpenTask, notify: Notify) -> None:
+def _tell_what_does_not_count(task: OpenTask, notify: Notify) -> None:
     db = task.store.db
     for criterion in task.config.criteria:
+        if criterion.only_for and not exemptions.asked_count(db, task.id_of(criterion)):
+            notify(f"{criterion.name} is asked of no item. Check the fields and values in its only_for.")
         for label, count in labels.labels_outside(db, task.id_of(criterion), criterion.answers).items():
             notify(
                 f"{criterion.name} has {counted(count, 'answer')} of {quoted(label)}, which is not among its labels "

@@ -12,7 +12,7 @@ from annotator.domain.errors import BadInput, Conflict, NotFound, Unavailable, l
 from annotator.domain.gold import GoldRule
 from annotator.domain.item import Item
 from annotator.domain.task import Task
-from annotator.store import items
+from annotator.store import exemptions, items, served_at
 from annotator.store.database import Store
 
 
@@ -33,6 +33,17 @@ class OpenTask:
 
     def id_of(self, criterion: Criterion) -> int:
         return self.criterion_ids[criterion.name]
+
+    def criteria_of(self, item: Item) -> list[Criterion]:
+        """Those that are asked of the item."""
+        exempt = exemptions.exempt_criteria(self.store.db, [item.id])[item.id]
+        return [criterion for criterion in self.config.criteria if self.id_of(criterion) not in exempt]
+
+    def asked(self, name: str, item: Item) -> Criterion:
+        criterion = self.config.criterion(name)
+        if criterion not in self.criteria_of(item):
+            raise BadInput(f"{name} is not asked of {quoted(item.key)}. See its only_for.")
+        return criterion
 
     def item(self, key: str, revision: int | None = None) -> Item:
         """`revision` is that of the text which the person has read."""
@@ -58,7 +69,6 @@ class Project:
     job_queued: threading.Event = field(default_factory=threading.Event)
     stopping: threading.Event = field(default_factory=threading.Event)
     monitors_revision: int = 0  # as far as `tasks` follows them
-    url: str = ""  # at which this process serves
 
     @property
     def configured_tasks(self) -> dict[str, OpenTask]:
@@ -72,8 +82,13 @@ class Project:
             if self.stopping.wait(min(0.01 + (time.monotonic() - started) / 50, 0.25)):
                 raise Unavailable("The server is stopping. The work goes on when it starts again.")
 
+    def serve_at(self, url: str) -> None:
+        with self.store.write() as db:
+            served_at.note_url(db, url)
+
     def link(self, path: str) -> str:
-        return (self.host.online.public_url or self.url) + path
+        """Only the path, where no server has run yet and there is no public_url."""
+        return (self.host.online.public_url or served_at.last_url(self.store.db)) + path
 
     def task(self, name: str | None = None) -> OpenTask:
         if not self.tasks:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, get_args
 
 import click
 
-from annotator.cli.shared import json_option, print_json, printable, say, with_project, with_task
+from annotator.cli.shared import json_option, print_json, printable, say, warn, with_project, with_task
 from annotator.domain.person import KeyRole, Role
 from annotator.domain.text import counted
 
@@ -157,5 +157,9 @@ def revoke(project: Project, name: str) -> None:
 def _say_link(project: Project, token: str) -> None:
     from annotator.actions.team.people import INVITATION_DAYS
 
-    click.echo(f"Put the server's address before this path. It works once, for {INVITATION_DAYS} days.", err=True)
-    say(f"{project.host.hosting.url_prefix}/join/{token}")
+    link = project.link(path := f"/join/{token}")
+    if link == path:
+        warn("No server has run here yet, so put its address before this path.")
+        link = project.host.hosting.url_prefix + path
+    click.echo(f"It works once, for {INVITATION_DAYS} days. If people use another address, set public_url.", err=True)
+    say(link)

@@ -28,6 +28,7 @@ _sheet_option = click.option("--sheet", help="The sheet of a workbook that has s
 @click.option("--field", "fields", multiple=True, metavar="COLUMN", help="A column to show. Can be repeated.")
 @click.option("--question", default="", help="What to ask about each item.")
 @click.option("--labels", default="", metavar="A,B", help="The answers to choose from.")
+@click.option("--schemes-from", type=_FILE, help="A file of labels, whose schemes the task is to have.")
 @_encoding_option
 @_sheet_option
 @json_option
@@ -38,6 +39,7 @@ def init(
     fields: Sequence[str],
     question: str,
     labels: str,
+    schemes_from: Path | None,
     encoding: str | None,
     sheet: str | None,
     as_json: bool,
@@ -45,20 +47,34 @@ def init(
     """Write a commented task config for a data file. What is not given is guessed from its columns."""
     from annotator.actions.new_task import write_config
     from annotator.files.config.draft import amend, draft_task
+    from annotator.files.config.draft_schemes import with_schemes_of
 
     source, target = DataFile(path=file, encoding=encoding, sheet=sheet), output or file.with_suffix(".yaml")
     title = target.stem.replace("_", " ").capitalize()
     draft = amend(*draft_task(source), id_field=id_field, fields=fields, labels=labels, question=question, title=title)
+    if schemes_from:
+        if question or labels:
+            raise click.UsageError("--schemes-from takes the place of --question and --labels. Give one or the other.")
+        draft = with_schemes_of(DataFile(path=schemes_from), source, draft)
     _, count = write_config(draft, source, target, warn)
     if as_json:
         print_json({"config": str(target), "items": count, **asdict(draft)})
         return
-    say(f"Wrote {target}: {counted(count, 'item')}, shown by {listed(draft.fields)}, labelled {listed(draft.labels)}.")
+    say(f"Wrote {target}: {counted(count, 'item')}, shown by {listed(draft.fields)}.")
+    for scheme in draft.schemes:
+        where = "".join(f", only where {name} is {' or '.join(values)}" for name, values in scheme.only_for.items())
+        say(f"  {scheme.name}: {listed(scheme.labels)}{where}")
+    if schemes_from:
+        say(
+            "Bring the labels in with:\n  "
+            + shlex.join(["annotator", "import", "labels", str(target), str(schemes_from)])
+        )
     if draft.raters:
         columns = [part for name, role in draft.label_roles.items() for part in ("--column", f"{name}={role}")]
         say(f"If {listed(draft.raters)} hold people's labels, bring them in with:")
         say("  " + shlex.join(["annotator", "import", "labels", str(target), str(file), *columns]))
-    lead = "Serve" if question and labels else "Put your own question and labels in it, then serve"
+    own = "questions" if schemes_from else "question and labels"
+    lead = "Serve" if question and labels else f"Put your own {own} in it, then serve"
     say(f"{lead} it with:\n  annotator start {shlex.quote(str(target))}")
 
 

@@ -102,7 +102,7 @@ def _serve(project: Project, host: str | None, port: int | None, prefix: str, gr
     server = Server(create_app(project, public=public, prefix=prefix), listener)
     shown_host = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     url = f"http://{shown_host}:{listener.getsockname()[1]}{prefix}"
-    project.url = url
+    project.serve_at(url)
     say(f"Serving {', '.join(task.config.title for task in project.configured_tasks.values()) or 'annotator'} at {url}")
     say(f"The admin API key is in {keys.admin_key(project).source}")
     if (public or prefix) and not accounts.takes_registrations(project, "public"):

@@ -1,16 +1,20 @@
 """A criterion: one question, and the options that answer it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
-from functools import cached_property
-from typing import Literal
+from functools import cached_property, lru_cache
+from typing import Any, Literal
 
 from annotator.domain.errors import BadInput, listed, quoted
+from annotator.domain.item import as_text
 from annotator.domain.text import folded
 
 # The way out of a scorecard's criterion, which judges may take too.
 NOT_APPLICABLE = "N/A"
 Weighting = Literal["unweighted", "linear", "quadratic"]
+# Fields, each with the values that it may have.
+type OnlyFor = tuple[tuple[str, tuple[str, ...]], ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +37,7 @@ class Criterion:
     escape: Option | None = None
     # On a pairwise criterion, the field that each label prefers.
     pair: tuple[tuple[str, str], ...] = ()
+    only_for: OnlyFor = ()  # the items that it is asked of
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
@@ -60,6 +65,9 @@ class Criterion:
     def kappa_key(self) -> str:
         return "kappa_quadratic" if self.ordered else "kappa"
 
+    def applies_to(self, fields: Mapping[str, Any]) -> bool:
+        return all(_is_among(as_text(fields.get(name)), values) for name, values in self.only_for)
+
     def shown(self, label: str) -> str:
         return next((option.shown for option in self.choices if option.label == label), label)
 
@@ -81,6 +89,11 @@ def match_label(text: str, labels: tuple[str, ...]) -> str | None:
         if len(found) == 1:
             return found[0]
     return None
+
+
+@lru_cache(1_024)
+def _is_among(text: str, values: tuple[str, ...]) -> bool:
+    return any(match_label(text, (value,)) for value in values)
 
 
 def _number(text: str) -> Decimal | None:

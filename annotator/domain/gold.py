@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import median_low
 from typing import Literal, NamedTuple
 
+from annotator.domain.criterion import OnlyFor
 from annotator.domain.rating import GoldBasis, Label
 
 # Why an item is offered for adjudication: no plurality, a change of mind after a verdict, or any dissent.
@@ -20,6 +21,7 @@ class GoldRule:
     answers: tuple[str, ...]  # the labels, and any way out
     median_breaks_ties: bool
     required: bool
+    only_for: OnlyFor = ()
 
     def winner(self, pattern: Pattern) -> int | None:
         """The place of the label that these votes make gold."""

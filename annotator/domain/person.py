@@ -1,5 +1,6 @@
 """People, their roles, and what lets them in."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -12,6 +13,7 @@ KeyRole = Role | Literal["ingest"]
 # By invitation, or by registering: at the server's own machine, or from anywhere.
 Joined = Literal["invited", "local", "public"]
 LONGEST_NAME = 100
+_ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]+(\.[\w-]+)*")
 SHORTEST_PASSWORD = 8
 
 
@@ -68,3 +70,10 @@ def clean_name(text: str) -> str:
     if not name or len(name) > LONGEST_NAME or not name.isprintable():
         raise BadInput(f"{quoted(text)} cannot be a person's name. Use 1 to {LONGEST_NAME} visible characters.")
     return name
+
+
+def clean_email(text: str) -> str:
+    """It may be empty."""
+    if (email := text.strip()) and not (len(email) < 255 and _ADDRESS.fullmatch(email)):
+        raise BadInput(f"{quoted(email)} is not an email address. Write one, like name@example.org.")
+    return email

@@ -1,6 +1,6 @@
 """A task: its items' source, what is asked of them, and who and what rates them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -141,6 +141,7 @@ class Task:
     path: Path  # of its config
     title: str
     description: str
+    credit: Mapping[str, str]  # the data's source, license and citation
     instructions: str
     codebook_url: str | None
     folder: Path
@@ -170,10 +171,16 @@ class Task:
         known = listed(criterion.name for criterion in self.criteria)
         raise NotFound(f"There is no scheme {quoted(name)}. Use one of: {known}.")
 
+    def criteria_named(self, names: Collection[str]) -> list[Criterion]:
+        """In the config's order. With no name, all."""
+        named = [self.criterion(name) for name in names]
+        return [criterion for criterion in self.criteria if not named or criterion in named]
+
     def gold_rule(self, criterion: Criterion) -> GoldRule:
         return GoldRule(
             labels=criterion.labels,
             answers=criterion.answers,
             median_breaks_ties=criterion.ordered and self.ties == "median",
             required=criterion.required,
+            only_for=criterion.only_for,
         )

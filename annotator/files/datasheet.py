@@ -27,6 +27,9 @@ def _lines(facts: Mapping[str, Any]) -> Iterator[str]:
         yield f"About the task: {_text(facts['description'])}\n"
     if "snapshot" in facts:
         yield f"- Snapshot: {_text(facts['snapshot'])}"
+    # A snapshot of an earlier format has no credit, and no scheme's only_for or items.
+    for name, text in facts.get("credit", {}).items():
+        yield f"- {name.capitalize()}: {_text(text)}"
     yield f"- Made: {facts['made_at']}"
     yield f"- Rows: {facts['rows']:,}, one for each item and scheme, out of {counted(facts['task_items'], 'item')}"
     yield f"- Filters: {', '.join(filter(None, filters)) or 'none'}"
@@ -39,12 +42,14 @@ def _lines(facts: Mapping[str, Any]) -> Iterator[str]:
     if choice["min_agreement"]:
         yield "Items on which people disagreed are filtered out, so these are easier than the task's.\n"
     for name, scheme in facts["schemes"].items():
-        yield from _scheme(name, scheme, facts["task_items"])
+        yield from _scheme(name, scheme, scheme.get("items", facts["task_items"]))
 
 
 def _scheme(name: str, scheme: Mapping[str, Any], items: int) -> Iterator[str]:
     yield f"## Scheme: {_text(name)}\n"
     yield f"- Question: {_text(scheme['question'])}"
+    for field, values in scheme.get("only_for", {}).items():
+        yield f"- Asked only where {_text(field)} is {' or '.join(map(_text, values))}"
     yield f"- Rows: {scheme['rows']:,}; ties left out: {scheme['ties_left_out']:,}"
     for title, key in (("Labels", "labels"), ("Decided by", "decided_by"), ("Basis", "basis"), ("Picked", "picked")):
         yield f"- {title}: {_counts(scheme[key])}"

@@ -7,6 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from annotator.domain.errors import BadInput, did_you_mean, listed, quoted
+from annotator.domain.item import as_text
 from annotator.domain.task import ROW_NUMBER, DataFile, Task
 from annotator.domain.text import digest, storable
 from annotator.files.formats.record import Columns, cell_text
@@ -29,7 +30,8 @@ def read_items(task: Task, files: Sequence[DataFile], renamed: dict[str, str] | 
     numbers = count(1)
     is_numbered = task.id_field == ROW_NUMBER
     id_column = [] if is_numbered or task.id_field in renamed.values() else [task.id_field]
-    columns = Columns([*id_column, *renamed], task.fields)
+    deciding = list(dict.fromkeys(field for criterion in task.criteria for field, _ in criterion.only_for))
+    columns = Columns([*id_column, *renamed], [*task.fields, *deciding])
     for file in files:
         name = str(file)
         seen: dict[str, object] = {}
@@ -46,6 +48,12 @@ def read_items(task: Task, files: Sequence[DataFile], renamed: dict[str, str] | 
                 )
             if fields.keys().isdisjoint(task.fields):
                 raise _no_field(f"{name}, line {line}", task.fields[0], list(fields))
+            if deciding and not any(criterion.applies_to(fields) for criterion in task.criteria):
+                values = listed(f"{field} {quoted(as_text(fields.get(field)))}" for field in deciding)
+                raise BadInput(
+                    f"{name}, line {line}: no scheme is asked of an item with {values}. "
+                    "Add that to a scheme's only_for, or leave the item out."
+                )
             seen |= fields
             try:
                 yield ItemRow(key, storable(_ENCODER.encode(fields)), name, line)
@@ -61,6 +69,7 @@ def read_items(task: Task, files: Sequence[DataFile], renamed: dict[str, str] | 
 def fingerprint(task: Task) -> str | None:
     """Changes whenever reading the data files again could give other items. None: one cannot be read."""
     parts: list[object] = [task.id_field, task.fields, task.merges_repeats]
+    parts += [(criterion.name, criterion.only_for) for criterion in task.criteria if criterion.only_for]
     for file in task.data_files:
         try:
             with file.path.open("rb") as content:

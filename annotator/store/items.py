@@ -79,14 +79,6 @@ def all_items(db: Database, task_id: int) -> Iterator[Item]:
     return map(to_item, rows)
 
 
-def item_ids(db: Database, task_id: int, limit: int | None = None) -> list[int]:
-    rows = db.execute(
-        "SELECT id FROM items WHERE task_id = ? AND position IS NOT NULL ORDER BY key LIMIT ?",
-        [task_id, limit or -1],
-    )
-    return [item_id for (item_id,) in rows]
-
-
 def has_item(db: Database, task_id: int, key: str) -> bool:
     found = db.execute("SELECT 1 FROM items WHERE task_id = ? AND key = ? AND position IS NOT NULL", [task_id, key])
     return found.fetchone() is not None

@@ -64,6 +64,11 @@ def stage_ratings(db: Database, task_id: int, file: str, rows: Iterable[Sequence
     return count
 
 
+def count_exempt(db: Database) -> int:
+    """Of the staged ratings."""
+    return int(db.execute("SELECT count(*) FROM staged CROSS JOIN exempt USING (item_id, criterion_id)").fetchone()[0])
+
+
 def stage_plan(db: Database, plan: dict[str, Any]) -> None:
     """All else that finishing the import needs."""
     db.execute("CREATE TABLE intake.plan AS SELECT ? AS plan", [json.dumps(plan)])

@@ -7,6 +7,7 @@ from sqlite_utils import Database
 
 from annotator.domain.item import Item
 from annotator.store.comparisons import Pairing, verdict_counts
+from annotator.store.exemptions import is_asked
 from annotator.store.items import COLUMNS, to_item
 
 _JUDGED = """routings CROSS JOIN verdicts ON verdicts.version_id = routings.version_id
@@ -108,7 +109,7 @@ def label_sources(
             AND preferred
         LEFT JOIN ratings AS first ON first.id = ({standing} ?3)
         LEFT JOIN ratings AS second ON second.id = ({standing} ?4)
-        WHERE task_id = ?1 AND position IS NOT NULL ORDER BY position""",
+        WHERE task_id = ?1 AND position IS NOT NULL AND {is_asked("items.id", "?2")} ORDER BY position""",
         [task_id, criterion_id, version_id, stronger_id],
     )
     return ((to_item(row), Sources(*row[4:])) for row in rows)

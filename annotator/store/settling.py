@@ -10,7 +10,7 @@ from sqlite_utils import Database
 
 from annotator.domain.gold import GoldRule, Ruling, decide_gold, is_done, standing_labels
 from annotator.domain.rating import Label
-from annotator.store import gold, rulings
+from annotator.store import exemptions, gold, rulings
 from annotator.store.labels import histories, in_batches
 from annotator.store.tasks import gold_rules
 
@@ -22,13 +22,18 @@ _Rulings = tuple[tuple[int, tuple[Ruling, ...]], ...]
 def settle_labels(db: Database, task_id: int, item_ids: Sequence[int]) -> None:
     rules = gold_rules(db, task_id)
     # Many items have just the same votes.
-    outcome = lru_cache(4_096)(lambda labels, ruled: _outcome(labels, ruled, rules))
+    outcome = lru_cache(4_096)(
+        lambda labels, ruled, exempt: _outcome(labels, ruled, {key: rules[key] for key in rules if key not in exempt})
+    )
     for some_ids in in_batches(item_ids):
         labelled, ruled = histories(db, some_ids), rulings.rulings_of(db, some_ids)
+        exempt = exemptions.exempt_criteria(db, some_ids)
         gold_rows: list[tuple[Any, ...]] = []
         finished = {}
         for item_id in sorted(labelled.keys() | ruled.keys()):
-            decided, finished[item_id] = outcome(_frozen(labelled.get(item_id, {})), _frozen(ruled.get(item_id, {})))
+            decided, finished[item_id] = outcome(
+                _frozen(labelled.get(item_id, {})), _frozen(ruled.get(item_id, {})), exempt[item_id]
+            )
             gold_rows += [(item_id, *row) for row in decided]
         gold.replace_gold(db, task_id, some_ids, gold_rows)
         _settle_visits(db, task_id, some_ids, finished)

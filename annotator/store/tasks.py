@@ -1,7 +1,7 @@
 """Tasks and their criteria."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import asdict
 from typing import Any
 
@@ -68,8 +68,11 @@ def gold_rules(db: Database, task_id: int) -> dict[int, GoldRule]:
     return {criterion_id: _to_rule(**json.loads(rule)) for criterion_id, rule in rows}
 
 
-def _to_rule(labels: list[str], answers: list[str], **flags: bool) -> GoldRule:
-    return GoldRule(labels=tuple(labels), answers=tuple(answers), **flags)
+def _to_rule(
+    labels: list[str], answers: list[str], only_for: Iterable[tuple[str, list[str]]] = (), **flags: bool
+) -> GoldRule:
+    asked_of = tuple((field, tuple(values)) for field, values in only_for)
+    return GoldRule(labels=tuple(labels), answers=tuple(answers), only_for=asked_of, **flags)
 
 
 def set_gold_rules(db: Database, task_id: int, rules: dict[int, GoldRule]) -> None:

@@ -8,6 +8,7 @@ from sqlite_utils import Database
 
 from annotator.domain.item import Item
 from annotator.domain.rating import Order, Verdict, item_of, order_of, slot_of
+from annotator.store.exemptions import is_asked
 from annotator.store.labels import in_batches
 
 VALUES = ("label", "pair_order", "confidence", "score", "probabilities", "error", "reasoning", "raw")
@@ -81,7 +82,8 @@ def _settle(db: Database, which: str, parameters: Sequence[Any]) -> None:
         db.execute(
             f"""INSERT OR REPLACE INTO {table} SELECT rater_id, item_id, criterion_id, ratings.id, label
             FROM ratings CROSS JOIN items ON items.id = item_id AND items.revision = ratings.revision
-            WHERE {which} AND basis IS NULL AND pair_order = '{order}' AND position IS NOT NULL AND NOT EXISTS (
+            WHERE {which} AND basis IS NULL AND pair_order = '{order}' AND position IS NOT NULL
+            AND {is_asked("items.id", "ratings.criterion_id")} AND NOT EXISTS (
                 SELECT 1 FROM training WHERE version_id = rater_id AND training.item_id = items.id
                 AND training.label IS NULL
             ) ORDER BY ratings.id""",

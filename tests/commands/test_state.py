@@ -49,6 +49,23 @@ def test_format_3_opens_whole(task, model, serve):
     assert agents.send(run("d", 3))["average"] == 50
 
 
+def test_format_4_opens_whole(task, serve):
+    kept = json.loads((FIXTURES / "format-4.json").read_text())
+    task.write_items(kept["items"])
+    task.configure(**kept["config"])
+    task.state.mkdir()
+    (task.state / "annotator.db").write_bytes(gzip.decompress((FIXTURES / "format-4.db.gz").read_bytes()))
+    assert {kind: task.export(kind) for kind in kept["exports"]} == kept["exports"]
+    with closing(sqlite3.connect(task.state / "annotator.db")) as db:
+        assert {table: db.execute(f"SELECT count(*) FROM {table}").fetchone()[0] for table in kept["rows"]} == kept[
+            "rows"
+        ]
+        # Its webhook's address is a port that is no longer the test's.
+        db.executescript("DELETE FROM deliveries; DELETE FROM definitions WHERE kind = 'webhook';")
+    agents = Agents(serve())
+    assert {path: agents.call("GET", path) for path in kept["api"]} == kept["api"]
+
+
 def test_a_damaged_database_is_named(task):
     task.state.mkdir()
     (task.state / "annotator.db").write_text("not a database" * 100)

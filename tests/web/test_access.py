@@ -1,6 +1,6 @@
 import stat
 
-from tests.support.server import PASSWORD
+from tests.support.server import PASSWORD, free_port
 
 
 def test_secrets_are_the_owners_alone_and_passwords_are_hashed(task, serve):
@@ -66,10 +66,24 @@ def test_registration_from_elsewhere_is_the_owners_choice(task, serve):
 
 def test_a_name_with_imported_labels_is_claimed_only_by_invitation(task, serve):
     task.import_labels({"i1": "good"}, "ann1")
+    assert task.run("user invite", "ann2").stdout.startswith("/join/")
     client = serve().stranger()
     assert client.submit("/register", {"name": "ANN1", "password": PASSWORD}).status_code == 400
     link = task.run("user invite", "ann1").stdout.strip()
-    assert "1 of 6 labelled" in client.submit(link, {"password": PASSWORD}).text
+    assert link.startswith(f"{client.url}/join/")
+    assert "1 of 6 labelled" in client.submit(link.removeprefix(client.url), {"password": PASSWORD}).text
+    task.configure(public_url="https://labels.example.org/team")
+    assert task.run("user invite", "ann2").stdout.startswith("https://labels.example.org/team/join/")
+
+
+def test_whoever_gets_alerts_can_give_an_address_on_joining(task, serve):
+    task.configure(smtp={"host": "127.0.0.1", "port": free_port(), "sender": "alerts@example.org"})
+    server = serve()
+    client, account = server.stranger(), {"name": "admin1", "password": PASSWORD}
+    assert 'name="email"' in client.get(server.admin_link).text
+    assert "not an email address" in client.submit(server.admin_link, account | {"email": "admin1"}).text
+    client.submit(server.admin_link, account | {"email": "admin1@example.org"}).raise_for_status()
+    assert 'value="admin1@example.org"' in client.get("/admin/notifications").text
 
 
 def test_without_passwords_a_name_will_do_but_not_for_an_admin(task, serve):

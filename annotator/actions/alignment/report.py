@@ -26,7 +26,7 @@ from annotator.domain.stats.position import PositionBias
 from annotator.domain.text import counted
 from annotator.domain.trust import Trust
 from annotator.domain.version import NO_PROBABILITIES, Version
-from annotator.store import calls, comparisons, gold, labels, stale, tasks, versions
+from annotator.store import calls, comparisons, exemptions, gold, labels, stale, versions
 from annotator.store.listing import count_corrected
 
 
@@ -204,7 +204,7 @@ def _criterion_report(
             unknown_verdicts[judged] += round(count)
     humans, history = human_agreement(task, criterion, counts), _history(db, task, criterion, basis, spent)
     position, sealed = _position(db, task, criterion, version_id), holdout_of(db, task, criterion, agreement.basis)
-    mark, items = task.config.judge.min_kappa, tasks.item_count(db, task.id)
+    mark, items = task.config.judge.min_kappa, exemptions.asked_count(db, criterion_id)
     standing = standing_of(db, task, measured, mark)
     return CriterionReport(
         **vars(measured),

@@ -130,7 +130,7 @@ def ratings_of(task: OpenTask, reader: Person | None, item: Item) -> tuple[list[
     with task.store.read() as db:
         names = {person.id: person.name for person in people.all_people(db)}
         history, is_sealed = labels.histories(db, [item.id])[item.id], holdout.is_sealed(db, item.id)
-        for criterion in task.config.criteria:
+        for criterion in task.criteria_of(item):
             criterion_id = task.id_of(criterion)
             given = [
                 (version, verdict)

@@ -1,6 +1,6 @@
 """Decide what an annotator sees of the judge, and note what they have seen."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -36,12 +36,13 @@ def inline_verdicts(
     task: OpenTask,
     person_id: int,
     item: Item,
+    asked: Sequence[Criterion],
     answers: Mapping[str, str],
     only: Criterion | None = None,
 ) -> dict[str, InlineVerdict]:
     """Call in a write transaction: whatever is returned counts as seen."""
     config = task.config
-    criteria = [config.criterion(name) for name in config.inline.criteria]
+    criteria = [criterion for criterion in asked if criterion.name in config.inline.criteria]
     if not criteria:
         return {}
     seen = labels.revealed_criteria(db, person_id, item)

@@ -1,6 +1,6 @@
 """Show a person an item, save their answers, and move on."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -52,6 +52,7 @@ class Desk:
 
     standing: Standing
     item: Item
+    criteria: Sequence[Criterion]  # those that are asked of it
     visit: Visit
     has_previous: bool
     is_taken: bool  # by others, since the person opened it
@@ -134,7 +135,9 @@ def look_again(task: OpenTask, person: Person, item: Item, criterion: Criterion)
     """One verdict as it stands now, without moving the person to the item."""
     with task.store.write() as db:
         answers = _answers(db, task, person.id, item)
-        return inline_verdicts(db, task, person.id, item, answers, only=criterion)[criterion.name]
+        return inline_verdicts(db, task, person.id, item, task.criteria_of(item), answers, only=criterion)[
+            criterion.name
+        ]
 
 
 def _visit(db: Database, task: OpenTask, person: Person, item: Item) -> Visit:
@@ -151,7 +154,7 @@ def _save_answers(
     seen = labels.revealed_criteria(db, person.id, item)
     changed = False
     for name, text in submission.answers.items():
-        criterion = task.config.criterion(name)
+        criterion = task.asked(name, item)
         criterion_id = task.id_of(criterion)
         label = criterion.read_label(text, by_person=True) if text else None
         if label == before.get(criterion_id):
@@ -201,16 +204,17 @@ def _desk(db: Database, task: OpenTask, walker: Walker, item_id: int) -> Desk:
     visit = visits.arrive(db, walker, item_id, "by link")
     handout = Handout(db, walker)
     handout.hold(visit)
-    answers = _answers(db, task, walker.person_id, item)
+    answers, criteria = _answers(db, task, walker.person_id, item), task.criteria_of(item)
     return Desk(
         standing=standing(task, walker.person_id),
         item=item,
+        criteria=criteria,
         visit=visit,
         has_previous=visits.item_before(db, walker, visit) is not None,
         is_taken=visit.state != "done" and not handout.has_room(item_id),
         lease_seconds=handout.assignment.lease_seconds if handout.assignment.shares_work else None,
         answers=answers,
-        inline=inline_verdicts(db, task, walker.person_id, item, answers),
+        inline=inline_verdicts(db, task, walker.person_id, item, criteria, answers),
     )
 
 

@@ -24,7 +24,7 @@ from annotator.domain.stats.proportion import Proportion
 from annotator.domain.stats.selective import Threshold, fewest_labels, safe_threshold
 from annotator.domain.text import counted
 from annotator.domain.version import Version
-from annotator.store import comparisons, derived, queue, routing, tasks, versions
+from annotator.store import comparisons, derived, exemptions, queue, routing, versions
 from annotator.store.routing import Routing
 from annotator.store.sampling import sample_remark, sampled
 
@@ -226,7 +226,7 @@ def _selective(
             labelled=sum(counts.values()),
             automated=automated,
             asked=asked,
-            unjudged=tasks.item_count(db, task.id) - asked - len(derived.taught_ids(db, version)),
+            unjudged=exemptions.asked_count(db, task.id_of(criterion)) - asked - len(derived.taught_ids(db, version)),
             applied=applied,
             stronger=stronger,
             stronger_agrees=Proportion(*routing.stronger_agreement(db, task.id_of(criterion))) if stronger else None,

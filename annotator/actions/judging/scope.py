@@ -11,7 +11,7 @@ from annotator.actions.judging.examples import example_ids
 from annotator.actions.project import OpenTask
 from annotator.domain.rating import Order, slot_of
 from annotator.domain.version import Recipe
-from annotator.store import derived, gold, items, routing, verdicts, versions
+from annotator.store import derived, exemptions, gold, routing, verdicts, versions
 from annotator.store.labels import in_batches
 
 
@@ -75,7 +75,7 @@ def _item_ids(db: Database, task: OpenTask, recipe: Recipe, version_id: int | No
         taught |= derived.taught_ids(db, versions.version_by_id(db, version_id)).keys()
     with_examples = scope.limit and scope.limit + len(taught)
     if scope.all:
-        found = items.item_ids(db, task.id, with_examples)
+        found = exemptions.asked_item_ids(db, task.criterion_ids[recipe.criterion], with_examples)
     else:
         found = gold.labelled_item_ids(db, task.criterion_ids[recipe.criterion], with_examples)
     return [item_id for item_id in found if item_id not in taught][: scope.limit or None]

@@ -4,10 +4,11 @@ import secrets
 
 from werkzeug.security import check_password_hash, generate_password_hash
 
+from annotator.actions.notifying import set_preferences
 from annotator.actions.project import OpenTask, Project
 from annotator.actions.team.people import INVITATION_DAYS, find_person, invite
 from annotator.domain.errors import BadInput, Forbidden, NotFound
-from annotator.domain.person import SHORTEST_PASSWORD, Invitation, Joined, Person, clean_name
+from annotator.domain.person import SHORTEST_PASSWORD, Invitation, Joined, Person, clean_email, clean_name
 from annotator.files.secret_file import read_or_make_secret
 from annotator.store import people
 
@@ -111,8 +112,8 @@ def enter(project: Project, token: str) -> Person | None:
     return people.person_by_name(project.store.db, found.name) if found.name and found.purpose == "enter" else None
 
 
-def join(project: Project, token: str, name: str, password: str) -> Person:
-    password_hash = _hashed(password)
+def join(project: Project, token: str, name: str, password: str, email: str) -> Person:
+    password_hash, email = _hashed(password), clean_email(email)
     with project.store.write() as db:
         found = invitation(project, token)
         name = found.name or clean_name(name)
@@ -120,7 +121,10 @@ def join(project: Project, token: str, name: str, password: str) -> Person:
         if not found.name and known and known.password_hash and not check_password_hash(known.password_hash, password):
             raise BadInput(f"The name {name} is taken. Give its password to make it the admin, or choose another.")
         people.spend_invitation(db, token)
-        return people.set_account(db, name, found.role, "invited", password_hash)
+        person = people.set_account(db, name, found.role, "invited", password_hash)
+    if email:
+        set_preferences(project, person, email)
+    return person
 
 
 def _hashed(password: str) -> str:

@@ -19,7 +19,7 @@ from annotator.domain.item import Item, as_text
 from annotator.domain.rating import GoldBasis, Label
 from annotator.domain.text import timestamp
 from annotator.files.writing import Sheet, write_sheet
-from annotator.store import gold, holdout, items, labels, people, rulings, tasks
+from annotator.store import exemptions, gold, holdout, items, labels, people, rulings, tasks
 
 _COLUMNS = [
     "item_id",
@@ -53,7 +53,7 @@ class GoldSet:
     def __init__(self, db: Database, task: OpenTask, choice: Choice) -> None:
         self._db, self._task, self._choice = db, task, choice
         config = task.config
-        self._criteria = [each for each in config.criteria if not choice.schemes or each.name in choice.schemes]
+        self._criteria = config.criteria_named(choice.schemes)
         self._names = {each.id: each.pseudonym if choice.pseudonymous else each.name for each in people.all_people(db)}
         types = items.field_types(db, task.id)
         # The fields that nobody is shown may be raters' own columns, under their names.
@@ -78,6 +78,7 @@ class GoldSet:
         return {
             "task": config.title,
             "description": config.description,
+            "credit": dict(config.credit),
             "made_at": timestamp(datetime.now(UTC)),
             "sha256": self._hash.hexdigest(),
             "rows": sum(facts["rows"] for facts in schemes.values()),
@@ -144,6 +145,8 @@ class GoldSet:
             "question": criterion.question,
             "rubric": working_recipe(db, task, criterion).rubric,
             "rows": by_label.total(),
+            "items": exemptions.asked_count(db, task.id_of(criterion)),
+            "only_for": dict(criterion.only_for),
             "labels": {label: by_label[label] for label in criterion.labels},
             **{
                 name: dict(sorted(self._counts[criterion.name, name].items()))

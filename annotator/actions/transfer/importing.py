@@ -99,4 +99,6 @@ def _import_ratings(
     imported = take_ratings(task, str(file), read_ratings(task.config, kind, file, layout, only), describe)
     if not layout.left_out:
         return imported
-    return replace(imported, notes=[f"These columns were left out: {listed(map(quoted, layout.left_out))}."])
+    return replace(
+        imported, notes=[*imported.notes, f"These columns were left out: {listed(map(quoted, layout.left_out))}."]
+    )

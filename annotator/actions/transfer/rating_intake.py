@@ -11,7 +11,7 @@ from sqlite_utils import Database
 from annotator.actions.annotating.queueing import order_queue
 from annotator.actions.judging.deriving import follow_members
 from annotator.actions.project import OpenTask
-from annotator.domain.text import folded
+from annotator.domain.text import counted, folded
 from annotator.domain.version import Recipe, Version
 from annotator.files.ratings import Answer, RatingRow
 from annotator.store import derived, items, people, queue, rating_intake, settling, verdicts, versions
@@ -73,9 +73,12 @@ def take_ratings(
             _finish(store, was_interrupted=True)
         with rating_intake.drafting(store), store.read() as db:
             read = rating_intake.stage_ratings(db, task.id, source, map(staged, rows))
+            exempt = rating_intake.count_exempt(db)
             rating_intake.stage_plan(db, {"task": task.id, "raters": list(map(asdict, raters))})
         added = _finish(store, was_interrupted=False)
-    return Imported(read=read, added=added, raters=list(dict.fromkeys(rater.name for rater in raters)))
+    note = f"Kept, but not counted: {counted(exempt, 'rating')} of items that the scheme's only_for leaves out."
+    names = list(dict.fromkeys(rater.name for rater in raters))
+    return Imported(read=read, added=added, raters=names, notes=[note] if exempt else [])
 
 
 def finish_interrupted_import(store: Store) -> None:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from annotator.domain.criterion import match_label
 from annotator.domain.errors import BadInput, listed, quoted
@@ -27,6 +27,20 @@ _LONGEST_LABEL = 30
 
 
 @dataclass(frozen=True, kw_only=True)
+class DraftScheme:
+    name: str
+    question: str
+    labels: Sequence[str]
+    pair: Mapping[str, str] = field(default_factory=dict)
+    only_for: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    @property
+    def is_scale(self) -> bool:
+        first = int(self.labels[0] == "1")
+        return len(self.labels) > 2 and list(self.labels) == [str(first + step) for step in range(len(self.labels))]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Draft:
     title: str
     id_field: str
@@ -36,16 +50,17 @@ class Draft:
     annotator: str | None  # the column that says whose, in a file with a row for each label
     question: str
     labels: Sequence[str]
+    from_labels: Sequence[DraftScheme] = ()  # the schemes of a file of labels, in place of the question
 
     @property
-    def pair(self) -> dict[str, str]:
+    def schemes(self) -> Sequence[DraftScheme]:
+        pair = self.pair(self.labels)
+        name = "preference" if pair else "quality"
+        return self.from_labels or [DraftScheme(name=name, question=self.question, labels=self.labels, pair=pair)]
+
+    def pair(self, labels: Sequence[str]) -> dict[str, str]:
         found = paired_fields(self.fields)
-        return {"A": found[0], "B": found[1]} if found and {"A", "B"} <= set(self.labels) else {}
-
-    @property
-    def is_scale(self) -> bool:
-        first = int(self.labels[0] == "1")
-        return len(self.labels) > 2 and list(self.labels) == [str(first + step) for step in range(len(self.labels))]
+        return {"A": found[0], "B": found[1]} if found and {"A", "B"} <= set(labels) else {}
 
     @property
     def label_roles(self) -> dict[str, str]:
@@ -53,10 +68,6 @@ class Draft:
         if self.annotator:
             return {self.annotator: "annotator", **dict.fromkeys(self.raters, "label")}
         return dict.fromkeys(self.raters, "rater")
-
-    @property
-    def scheme(self) -> str:
-        return "preference" if self.pair else "quality"
 
 
 def draft_task(file: DataFile) -> tuple[Survey, Draft]:
@@ -151,12 +162,18 @@ def _ratings(columns: dict[str, Column]) -> tuple[list[str], list[str]]:
     likely = [group for group in groups if len(group) > 1 or has_word(group[0], _RATINGS)]
     raters = max(likely, key=len, default=[])
     raters = likeliest_raters(raters, (), are_people=True)
-    labels = _spellings(sum((columns[name].values for name in raters), Counter()))
-    points = [match_label(label, tuple(map(str, range(11)))) for label in labels]
-    if points and all(points):
-        low, top = min(1, *map(int, filter(None, points))), max(map(int, filter(None, points)))
-        labels = [str(point) for point in range(low, (top if top - low == 1 else max(top, 5)) + 1)]
+    labels = labels_among(sum((columns[name].values for name in raters), Counter()))
     return (raters, labels) if 2 <= len(labels) <= _MOST_LABELS else ([], [])
+
+
+def labels_among(values: Counter[str]) -> list[str]:
+    """Small whole numbers are taken for a scale, with the points that nobody has used."""
+    labels = _spellings(values)
+    points = [match_label(label, tuple(map(str, range(11)))) for label in labels]
+    if not (points and all(points)):
+        return labels
+    low, top = min(1, *map(int, filter(None, points))), max(map(int, filter(None, points)))
+    return [str(point) for point in range(low, (top if top - low == 1 else max(top, 5)) + 1)]
 
 
 def _spellings(values: Counter[str]) -> list[str]:

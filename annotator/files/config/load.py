@@ -10,7 +10,7 @@ from annotator.files.config.document import Document
 from annotator.files.config.judge import read_inline, read_judge
 from annotator.files.config.online import read_online
 from annotator.files.config.schemes import read_criteria, set_aside_unsupported
-from annotator.files.config.shape import TaskFile
+from annotator.files.config.shape import Credit, TaskFile
 from annotator.files.config.team import read_access, read_assignment, read_hosting
 from annotator.files.records import READERS
 
@@ -68,6 +68,7 @@ def _load_task(document: Document, warnings: list[str]) -> Task:
         path=document.path,
         title=config.annotation_task_name,
         description=config.annotation_task_description,
+        credit={name: text for name in Credit.model_fields if (text := getattr(config.credit, name).strip())},
         instructions=config.annotation_instructions,
         codebook_url=codebook,
         folder=folder,

@@ -75,6 +75,7 @@ def _criterion(document: Document, key: KeyPath, scheme: Scheme, folder: Path, f
         ordered=kind == "likert" if scheme.ordered is None else scheme.ordered,
         escape=escape,
         pair=tuple(scheme.pair.items()),
+        only_for=tuple((field, tuple(values)) for field, values in scheme.only_for.items()),
     )
     if len(options) < 2:
         raise document.error((*key, "labels"), "give at least two, such as `labels: [good, bad]`.")

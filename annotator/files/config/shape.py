@@ -84,6 +84,7 @@ class Scheme(Section):
     label_requirement: Requirement = Field(default_factory=Requirement)
     ordered: bool | None = None
     pair: dict[str, Name] = Field(default_factory=dict)
+    only_for: dict[Name, Annotated[list[Name], ONE_OR_LIST, Field(min_length=1)]] = Field(default_factory=dict)
     keybinding_strategy: Literal["sequential", "mnemonic", "none"] = "sequential"
     # Every choice has a key and shows its number, and the layout follows the labels.
     sequential_key_binding: bool = True
@@ -177,6 +178,12 @@ class GoldSection(Section):
     holdout: Annotated[float, Field(ge=0, le=0.9)] = 0
 
 
+class Credit(Section):
+    source: str = ""
+    license: str = ""
+    citation: str = ""
+
+
 class UserConfig(Section):
     allow_all_users: bool | None = None
     users: Annotated[list[Name], ONE_OR_LIST] = Field(default_factory=list)
@@ -241,6 +248,7 @@ class ConsistencySection(Section):
 class TaskFile(Address):
     annotation_task_name: Name
     annotation_task_description: str = ""
+    credit: Credit = Field(default_factory=Credit)
     task_dir: str = "."
     output_annotation_dir: str = "annotation_output"
     data_files: Annotated[list[Annotated[DataFileEntry, _short_for("path")]], ONE_OR_LIST] | None = None

@@ -6,7 +6,7 @@ from pathlib import Path
 import yaml
 
 from annotator.domain.task import ROW_NUMBER, DataFile
-from annotator.files.config.draft import Draft
+from annotator.files.config.draft import Draft, DraftScheme
 
 _TEMPLATE = """\
 annotation_task_name: {title}
@@ -20,14 +20,12 @@ item_properties:
   fields: {fields}   # what people and the judge see
   # Kept for exports, but not shown: {hidden}
 
+# credit: {{source: ..., license: ..., citation: ...}}   # for the datasheet of a gold set
 # annotation_instructions: |
 #   Markdown, shown above every item.
 
 annotation_schemes:
-  - annotation_type: {kind}
-    name: {scheme}
-    description: {question}
-    {options}
+{schemes}
 
 assignment_strategy: random   # so that the first labels are a fair sample; or fixed_order, least_annotated, triage
 # num_annotators_per_item: 2    # unset: everyone labels every item
@@ -48,8 +46,7 @@ judge_alignment:
   enabled: true
   mode: reasoned   # or fast: one token, with probabilities
   schemas:
-    {scheme}:
-      rubric: {question}   # say here what decides the label
+{rubrics}
   inline:
     enabled: true
     reveal: after   # people see the verdict only once they have chosen, so that their labels are their own
@@ -59,11 +56,6 @@ judge_alignment:
 def config_text(draft: Draft, file: DataFile, folder: Path, *, passwords: bool) -> str:
     path = Path(os.path.relpath(file.path.resolve(), folder.resolve())).as_posix()
     details = {name: value for name, value in (("encoding", file.encoding), ("sheet", file.sheet)) if value}
-    options = (
-        f"size: {len(draft.labels)}"
-        if draft.is_scale and draft.labels[0] == "1"
-        else f"labels: {_flow(list(draft.labels))}"
-    )
     numbered = "   # items are known by their rows' numbers, so add new ones only at the end"
     return _TEMPLATE.format(
         title=_flow(draft.title),
@@ -73,12 +65,26 @@ def config_text(draft: Draft, file: DataFile, folder: Path, *, passwords: bool) 
         repeats="\n  repeated_ids: merge   # the file has a row for each label" if draft.annotator else "",
         fields=_flow(list(draft.fields)),
         hidden=_flow(list(draft.hidden)),
-        kind="likert" if draft.is_scale else "radio",
-        scheme=draft.scheme,
-        question=_flow(draft.question),
-        options=options + (f"\n    pair: {_flow(draft.pair)}" if draft.pair else ""),
+        schemes="\n".join(map(_scheme, draft.schemes)),
+        rubrics="\n".join(
+            f"    {_flow(each.name)}:\n      rubric: {_flow(each.question)}   # say here what decides the label"
+            for each in draft.schemes
+        ),
         passwords=_flow(passwords),
     )
+
+
+def _scheme(scheme: DraftScheme) -> str:
+    has_size = scheme.is_scale and scheme.labels[0] == "1"
+    keys = {
+        "annotation_type": "likert" if scheme.is_scale else "radio",
+        "name": scheme.name,
+        "description": scheme.question,
+        **({"size": len(scheme.labels)} if has_size else {"labels": list(scheme.labels)}),
+        "pair": scheme.pair,
+        "only_for": scheme.only_for,
+    }
+    return "  - " + "\n    ".join(f"{key}: {_flow(value)}" for key, value in keys.items() if value)
 
 
 def _flow(value: object) -> str:

@@ -57,10 +57,8 @@ def presence() -> ResponseReturnValue:
 @open_to("annotator")
 def verdict() -> ResponseReturnValue:
     task = current_task()
-    criterion, item = (
-        task.config.criterion(request.args.get("scheme", "")),
-        task.item(request.args.get("item", "")),
-    )
+    item = task.item(request.args.get("item", ""))
+    criterion = task.asked(request.args.get("scheme", ""), item)
     asking = on_demand.ask(task, the_person(), criterion, item, number_argument("job", 0))
     return render_template("annotate/_asking.html", criterion=criterion, item=item, asking=asking)
 

@@ -48,8 +48,10 @@ def join(token: str) -> ResponseReturnValue:
         return _let_in(person)
     invitation = accounts.invitation(project, token)
     return _attempt(
-        lambda name, password: accounts.join(project, token, name, password),
-        lambda problem: _page("accounts/join.html", invitation=invitation, problem=problem),
+        lambda name, password: accounts.join(project, token, name, password, request.form.get("email", "")),
+        lambda problem: _page(
+            "accounts/join.html", invitation=invitation, sends_mail=bool(project.host.online.smtp), problem=problem
+        ),
     )
 
 
