@@ -3,8 +3,11 @@
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+
+from annotator.domain.nesting import parse_json
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,13 +35,8 @@ def as_text(value: Any, indent: int | None = 1) -> str:
 def unpacked(value: Any) -> Any:
     """JSON that came inside a cell or a tool call."""
     if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
-        try:
-            found = json.loads(value)
-            # JSON can spell half of a surrogate pair, which no page can hold.
-            json.dumps(found, ensure_ascii=False, allow_nan=False).encode()
-        except ValueError, RecursionError:
-            return value
-        return found
+        with suppress(ValueError):
+            return parse_json(value)
     return value
 
 

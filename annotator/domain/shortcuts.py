@@ -6,7 +6,7 @@ from dataclasses import replace
 from annotator.domain.criterion import Criterion, Option
 from annotator.domain.errors import BadInput, quoted
 
-# The page's own keys are no letters or digits, so that those are all free for labels.
+# The page's own keys are no letters or digits, so that those are all free for labels. A label may take "," from it.
 PAGE_KEYS = {
     "enter": "next unlabelled",
     "arrowright": "next",

@@ -1,6 +1,5 @@
 """What a request is about: the project, the task and the person."""
 
-import json
 from collections.abc import Collection
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from annotator.actions.project import OpenTask, Project
 from annotator.actions.team import accounts, keys
 from annotator.actions.transfer.uploads import LARGEST_UPLOAD
 from annotator.domain.errors import BadInput, Forbidden, quoted
+from annotator.domain.nesting import DEEPEST_NESTING, parse_json
 from annotator.domain.person import Person, covers
 from annotator.domain.request import Request
 from annotator.files.records import READERS
@@ -104,13 +104,11 @@ def page_query[Asked: Request](kind: type[Asked]) -> Asked:
 
 def json_body() -> dict[str, Any]:
     try:
-        body = json.loads(request.get_data())
-        # JSON can spell half of a surrogate pair, which no database can hold.
-        json.dumps(body, ensure_ascii=False).encode()
-    except ValueError, RecursionError:
+        body = parse_json(request.get_data())
+    except ValueError:
         body = None
     if not isinstance(body, dict):
-        raise BadInput("The body must be a JSON object.")
+        raise BadInput(f"The body must be a JSON object, nested at most {DEEPEST_NESTING} levels deep.")
     return body
 
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from annotator.domain.nesting import DEEPEST_NESTING
 from annotator.domain.task import DataFile
-from annotator.files.formats.json_records import DEEPEST_NESTING
 from annotator.files.formats.record import LONGEST_RECORD, Columns
 from annotator.files.records import read_records
 

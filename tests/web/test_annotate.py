@@ -112,3 +112,15 @@ def test_a_verdict_on_demand_holds_up_neither_the_page_nor_a_save(task, model, s
     release.set()
     wait_until(lambda: REASON in client.submit(ask).text)
     assert (bases(task), len(model.calls)) == ([("i1", "bad", "blind")], 1)
+
+
+def test_deeply_nested_json_stays_text_in_an_item_and_is_refused_in_a_request(task, serve):
+    deep = "[" * 5_000 + "]" * 5_000
+    task.write_items([{"id": "i1", "text": [{"role": "tool", "content": deep}]}])
+    server = serve()
+    page = server.annotator().get("/annotate").text
+    assert deep in page and len(page) < 50_000
+    api = server.api()
+    for method, path, field in (("PUT", "/v1/personas/a", "profile"), ("POST", "/api/runs", "output")):
+        assert api.request(method, path, data=f'{{"agent": "a", "{field}": {deep}}}').status_code == 400
+        assert api.request(method, path, data=f'{{"{field}": {deep}}}').status_code == 400

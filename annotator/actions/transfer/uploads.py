@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from annotator.actions.project import Project
-from annotator.domain.errors import BadInput, NotFound, WorkFailed, listed, quoted
+from annotator.domain.errors import BadInput, NotFound, Unavailable, listed, quoted
 from annotator.domain.task import DataFile
 from annotator.files.records import READERS
 
@@ -33,7 +33,7 @@ def keep_upload(project: Project, name: str, content: IO[bytes]) -> str:
             shutil.copyfileobj(content, file)
     except OSError as error:
         discard_upload(project, token)
-        raise WorkFailed(f"The upload could not be kept: {error.strerror}. Check the server's disk.") from error
+        raise Unavailable(f"The upload could not be kept: {error.strerror}. Check the server's disk.") from error
     return token
 
 

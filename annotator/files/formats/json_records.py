@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import Any, TextIO
 
 from annotator.domain.errors import BadInput
+from annotator.domain.nesting import DEEPEST_NESTING, is_too_deep
 from annotator.domain.task import DataFile
 from annotator.files.formats.record import LONGEST_RECORD, Columns, Record
 from annotator.files.text_file import lines_of, open_text
 
-DEEPEST_NESTING = 100
 _CHARACTERS_AT_ONCE = 1 << 20
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
 # NaN is how pandas writes a missing value.
@@ -27,7 +27,7 @@ def read_json(file: DataFile, columns: Columns) -> Iterator[Record]:
         for line, value in _document(file, text) if is_array or file.suffix == ".json" else _lines(file, text):
             if not isinstance(value, dict):
                 raise BadInput(f"{file}, line {line}: a record must be a JSON object, in {{braces}}.")
-            if _is_too_deep(value):
+            if is_too_deep(value):
                 raise _too_deep(file, line)
             if list(value) != keys:
                 keys = list(value)
@@ -85,17 +85,3 @@ def _bad_json(file: DataFile, line: int, error: Exception, remedy: str) -> BadIn
 
 def _too_deep(file: DataFile, line: int) -> BadInput:
     return BadInput(f"{file}, line {line}: nested more than {DEEPEST_NESTING} levels deep. Flatten it.")
-
-
-def _is_too_deep(record: dict[str, Any]) -> bool:
-    level: list[Any] = [record]
-    for _ in range(DEEPEST_NESTING):
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-            if isinstance(child, dict | list)
-        ]
-        if not level:
-            return False
-    return True
