@@ -2,8 +2,12 @@
 
 While more calls make none slower, the server has room. Once they do, they are queueing, and the share by which they are
 slower says how many it really serves. The limit stays half as much again above that, so that it is never idle.
+
+Where others keep the server busy, no call shows how long an unloaded one takes. So the limit also stops rising once a
+rise has brought no more answers, or the server says that calls stand in its queue, and timeouts bring it down.
 """
 
+import math
 from typing import NamedTuple
 
 MOST_CONCURRENCY = 256
@@ -17,6 +21,12 @@ _LEAP_TO, _QUICK_SECONDS = 32, 2
 _FIRST_RECHECK_SECONDS = 10
 _RECHECK_WINDOWS, _RECHECK_SECONDS = 50, 30
 _MOST_PATIENCE = 32
+# Twice the calls, taking this much longer each, bring hardly more answers.
+_IN_STEP = 1.7
+# A shorter wait at the server may be its own preparation.
+_LONG_WAIT_SECONDS = 1
+# After a timeout the limit stays down for this many times as long.
+_HELD_TIMEOUTS = 4
 
 
 class Flight(NamedTuple):
@@ -30,7 +40,7 @@ class AdaptiveLimit:
     def __init__(self, first: int, *, is_fixed: bool = False) -> None:
         """A fixed limit falls only when calls are turned away."""
         self._fixed = first if is_fixed else None
-        self.limit = first
+        self.limit = self._first = first
         self.in_flight = 0
         self._peak = 0
         self._window = 0
@@ -49,6 +59,9 @@ class AdaptiveLimit:
         self._recheck_from: tuple[int, float] | None = None  # a window, and a time
         self._last_median = 0.0
         self._is_rechecking = False
+        self._before_step = math.inf  # the median before a rise that brought no more answers
+        self._last_answer = (-math.inf, 0.0)  # when it came, and how long it took
+        self._cut_at = self._held_until = -math.inf
         self._next_window()
 
     def start(self, now: float) -> Flight:
@@ -60,8 +73,12 @@ class AdaptiveLimit:
             return Flight(now, self._window)
         return Flight(now, None)
 
-    def succeeded(self, flight: Flight, now: float, seconds: float) -> None:
+    def succeeded(self, flight: Flight, now: float, seconds: float, queued: float = 0) -> None:
+        """`queued` is how many of the seconds it waited for its turn, where the server says."""
         self.in_flight -= 1
+        self._last_answer = (now, seconds)
+        if queued > max(seconds / 2, _LONG_WAIT_SECONDS):
+            self._held_until = max(self._held_until, now + max(seconds, queued))
         self._before_refusals = 0
         if self._unloaded is None:
             self._unloaded = seconds
@@ -75,6 +92,19 @@ class AdaptiveLimit:
     def failed(self, flight: Flight) -> None:
         self.in_flight -= 1
         self._to_time += flight.window == self._window
+
+    def timed_out(self, flight: Flight, now: float) -> None:
+        """Only answers are timed, so a queue that outlasts the timeout looks no slower however long it grows."""
+        self.failed(flight)
+        waited, (answered_at, answer_took) = now - flight.started, self._last_answer
+        is_alive = answered_at > flight.started
+        is_a_stray = is_alive and answer_took < waited / 4
+        if self._fixed or is_a_stray or flight.started < self._cut_at:
+            return
+        self._cut_at, self._held_until = now, now + _HELD_TIMEOUTS * waited
+        # With fewer calls than at the start, a dead server would take longer to give up on.
+        self.limit = max(self.limit // 2, 1 if is_alive else min(self.limit, self._first))
+        self._next_window()
 
     def turned_away(self, flight: Flight) -> bool:
         """Each refusal is one call too many. Returns whether none is being served, so that all should wait."""
@@ -108,6 +138,11 @@ class AdaptiveLimit:
         if self._is_rechecking or (has_moved and 0.75 <= median / (earlier or median or 1) <= 1.33):
             # Twice the load took no longer, so this is how long a call takes now.
             unloaded = median
+        if has_moved:
+            is_in_step = self.limit > earlier_limit and median >= _IN_STEP * earlier
+            # Once may be chance. Twice running, calls were queueing before the first rise.
+            unloaded = min(unloaded, self._before_step) if is_in_step else unloaded
+            self._before_step = earlier if is_in_step else math.inf
         self._unloaded = unloaded = min(unloaded, (unloaded + median) / 2)
         if is_first or has_moved:
             self._reference = (self.limit, median)
@@ -118,6 +153,8 @@ class AdaptiveLimit:
             wanted = max(2 * self.limit, _LEAP_TO if is_first and median < _QUICK_SECONDS else 0)
         else:
             wanted = int(self.limit * served * _HEADROOM) + 1
+        if now < self._held_until:
+            wanted = min(wanted, self.limit)
         if self._rechecks(median, now):
             wanted = max(self.limit // 4, 1)
         self.limit = min(wanted, self._ceiling or MOST_CONCURRENCY)

@@ -49,7 +49,7 @@ def refusal(connection: Connection, status: int, headers: Mapping[str, str], bod
     elif told == "false" and fault in ("passing", "throttled"):
         fault = "fatal" if fault == "throttled" else "rejected"
     message = f"{connection.address} answered {status}: {_words(body)[:400].strip().rstrip('.')}. {remedy}"
-    return ProviderError(storable(message.strip()), fault, retry_after=wait or 0, detail=body)
+    return ProviderError(storable(message.strip()), fault, retry_after=wait or 0, detail=body, is_timeout=status == 504)
 
 
 def _meaning(connection: Connection, status: int, body: str, *, has_wait: bool) -> tuple[Fault, str]:

@@ -83,8 +83,10 @@ class Gate:
         now = time.monotonic()
         with self._lock:
             if isinstance(result, Completion):
-                self._limit.succeeded(flight, now, seconds)
+                self._limit.succeeded(flight, now, seconds, result.queued_seconds)
                 self._ended.append((flight.started, now))
+            elif result and result.is_timeout:
+                self._limit.timed_out(flight, now)
             elif result is None or result.fault != "throttled":
                 self._limit.failed(flight)
             # A longer wait ends the run, and must not hold up later ones without a word.

@@ -100,16 +100,17 @@ class ModelClient:
             reply = json.loads(content)
             if within := faults.error_within(reply):
                 raise faults.refusal(self.connection, within[0], {}, json.dumps(within[1]))
-            text, usage, alternatives, problem = self.adapter.read(reply, prompt)
+            completion = self.adapter.read(reply, prompt)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-            problem = f"{self.connection.address} did not answer as the {self.connection.api} API does. Check base_url."
-            raise ProviderError(problem, "passing") from error
-        text = storable(text)
+            message = f"{self.connection.address} did not answer as the {self.connection.api} API does. Check base_url."
+            raise ProviderError(message, "passing") from error
+        text, usage = storable(completion.text), completion.usage
+        problem = completion.problem and storable(completion.problem)
         if usage is None:
             usage = Usage(1, likely_tokens(*prompt.texts), 0, 0, likely_tokens(text), guessed_calls=1)
         elif self.connection.api != "chat" and _was_cut(prompt, usage.input_tokens):
             problem = f"{faults.TOO_LONG} The server read only {usage.input_tokens:,} tokens of it."
-        return Completion(text, usage, alternatives, problem and storable(problem))
+        return completion._replace(text=text, usage=usage, problem=problem)
 
 
 def _was_cut(prompt: Prompt, tokens_read: int) -> bool:

@@ -53,6 +53,7 @@ class Ollama:
             usage=Usage(calls=1, input_tokens=read, output_tokens=written) if read or written else None,
             alternatives=alternatives(reply.get("logprobs")),
             problem=_CUT_OFF if not prompt.wants_one_token and reply.get("done_reason") == "length" else None,
+            queued_seconds=_queued_seconds(reply),
         )
 
     def adapt(self, error: ProviderError, body: dict[str, Any], prompt: Prompt) -> None:
@@ -93,6 +94,15 @@ def weights_digest(connection: Connection) -> str | None:
             if entry["model"] in (connection.model, f"{connection.model}:latest"):
                 return str(entry["digest"])
     return None
+
+
+def _queued_seconds(reply: Any) -> float:
+    """What is left of a call's time once loading, reading and writing are taken off."""
+    total, load, reading, writing = (
+        value if isinstance(value := reply.get(f"{part}_duration"), int) and 0 < value < 2**63 else 0
+        for part in ("total", "load", "prompt_eval", "eval")
+    )
+    return max(total - load - reading - writing, 0) / 1e9 if reading or writing else 0
 
 
 def _headers(connection: Connection) -> Mapping[str, str]:

@@ -22,11 +22,14 @@ Fault = Literal[
 
 
 class ProviderError(Exception):
-    def __init__(self, message: str, fault: Fault, *, retry_after: float = 0, detail: str = "") -> None:
+    def __init__(
+        self, message: str, fault: Fault, *, retry_after: float = 0, detail: str = "", is_timeout: bool = False
+    ) -> None:
         super().__init__(message)
         self.fault = fault
         self.retry_after = retry_after
         self.detail = detail  # in the server's own words
+        self.is_timeout = is_timeout
 
     def __reduce__(self) -> tuple[Any, ...]:
         """So that it can come back from a cluster's worker."""
@@ -38,6 +41,7 @@ class Completion(NamedTuple):
     usage: Usage | None = None
     alternatives: Alternatives = ()
     problem: str | None = None  # why the text is no verdict, though it is paid for
+    queued_seconds: float = 0  # for its turn at the server, where that says
 
 
 CUT_OFF = "The answer was cut off. Raise ai_config.max_tokens."

@@ -95,7 +95,9 @@ class Transport:
         address = self._address
         if isinstance(error, exceptions.ReadTimeoutError):
             return ProviderError(
-                f"{address} gave no answer in {self._timeout:g} seconds. Raise ai_config.timeout.", "passing"
+                f"{address} gave no answer in {self._timeout:g} seconds. Raise ai_config.timeout.",
+                "passing",
+                is_timeout=True,
             )
         if isinstance(error, exceptions.SSLError):
             remedy = "Check http or https in base_url, or name your own authority in REQUESTS_CA_BUNDLE."

@@ -1,7 +1,9 @@
 """The limit against simulated servers, in simulated time."""
 
 import heapq
+import math
 import random
+from itertools import count
 from statistics import median
 
 import pytest
@@ -80,3 +82,60 @@ def test_it_follows_a_limit_down_and_up_again():
 
 def test_stray_refusals_do_not_bring_it_to_a_crawl():
     assert median(simulate(2_000, steady(0.2), random_refusals=0.05)[1]) >= 8
+
+
+def share_a_slot(calls, others=0, timeout=math.inf, says_the_wait=False, until=math.inf):
+    """One slot and 3 s a call, with a queue in which others keep so many. Returns each limit, and the timeouts."""
+    limit, order = AdaptiveLimit(4), count()
+    now = free_at = theirs = timeouts = 0
+    ending, limits = [], []
+    while len(limits) < calls:
+        arriving = [None] * (others - theirs) * (now < until) + [
+            limit.start(now) for _ in range(limit.limit - limit.in_flight)
+        ]
+        theirs += arriving.count(None)
+        for flight in arriving:
+            end = max(free_at, now) + 3
+            if flight and end > now + timeout:
+                heapq.heappush(ending, (now + timeout, next(order), flight, False))
+            else:
+                heapq.heappush(ending, (free_at := end, next(order), flight, True))
+        now, _, flight, is_answered = heapq.heappop(ending)
+        if flight is None:
+            theirs -= 1
+            continue
+        if is_answered:
+            limit.succeeded(flight, now, now - flight.started, says_the_wait * (now - flight.started - 3))
+        else:
+            limit.timed_out(flight, now)
+            timeouts += 1
+        limits.append(limit.limit)
+    return limits, timeouts
+
+
+def test_rises_that_bring_no_more_answers_end():
+    # The first calls wait behind work that then ends, so that later ones look quick beside them.
+    limits, _ = share_a_slot(600, others=200, until=2_500)
+    assert (max(limits), median(limits) < 16) == (32, True)
+
+
+@pytest.mark.parametrize("others", [25, 30, 36, 38])
+def test_timeouts_in_a_queue_of_others_bring_it_down(others):
+    limits, timeouts = share_a_slot(600, others, timeout=120)
+    assert (3 * (others + median(limits)) <= 120, timeouts < 0.2 * 600) == (True, True)
+
+
+@pytest.mark.parametrize("others", [16, 200])
+def test_it_adds_nothing_to_a_queue_that_the_server_reports(others):
+    assert max(share_a_slot(600, others, says_the_wait=True)[0]) == 4
+
+
+def test_a_call_that_hangs_among_quick_ones_changes_nothing():
+    limit = AdaptiveLimit(8)
+    hanging, now = limit.start(0), 0
+    while now < 120:
+        flights, now = [limit.start(now) for _ in range(limit.limit - limit.in_flight)], now + 2
+        for flight in flights:
+            limit.succeeded(flight, now, 2)
+    limit.timed_out(hanging, now)
+    assert limit.limit == 256

@@ -4,7 +4,12 @@ import time
 
 import pytest
 
-from tests.support.scripted_model import Reply, follow_the_item, verdict
+from annotator.domain.concurrency import AdaptiveLimit
+from annotator.domain.prompt import Prompt
+from annotator.outbound.clients import new_client
+from annotator.outbound.gate import Gate, Pace
+from annotator.outbound.providers import find_connection
+from tests.support.scripted_model import Reply, envelope, follow_the_item, verdict
 from tests.support.server import wait_until
 
 
@@ -24,6 +29,23 @@ def test_calls_do_not_time_out_while_the_queue_ahead_of_them_moves(task, model):
 
     model.script = one_at_a_time
     assert task.json("judge", "--all", "--concurrency", 8)["judged"] == len(model.calls) == 8
+
+
+def test_it_adds_no_calls_to_a_queue_that_ollama_reports(task, model):
+    many_items(task, 60)
+    nanoseconds = {"total_duration": 60 * 10**9, "prompt_eval_duration": 10**9, "eval_duration": 10**9}
+    model.script = lambda call: Reply(200, envelope(call, follow_the_item(call)) | nanoseconds)
+    assert (task.json("judge", "--all")["concurrency"], model.peak <= 4) == (4, True)
+
+
+def test_a_gateway_that_times_out_gets_fewer_calls_at_once(task, model):
+    connection = find_connection("ollama/scripted", task.open().task().config.judge.endpoints)
+    gate = Gate(Pace(connection), limit := AdaptiveLimit(4))
+    limit.limit = 32
+    model.script = lambda _: Reply(504, {})
+    flight = gate.start()
+    gate.end(flight, new_client(connection).ask(Prompt(system="Judge.", user="Text", schema=None), {}).result)
+    assert gate.limit == 16
 
 
 def limited_to(model, allowed):
