@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from annotator.cli.shared import basis_option, json_option, print_json, say, scheme_option, version_option, with_task
+from annotator.cli.versions import way_back
 from annotator.cli.working import carry_out_here, deliver_here, end_with
 from annotator.domain.errors import listed
 
@@ -27,7 +28,7 @@ _holdout_option = click.option(
 @_holdout_option
 @json_option
 def compare(task: OpenTask, opener: str | None, as_json: bool, **options: Any) -> None:
-    """Say whether NEW agrees with gold better than OLD. Each is a version's id or name, or `current`."""
+    """Say whether NEW agrees with gold better than OLD. Each is a version's id, name or number, or `current`."""
     from annotator.actions.alignment import comparing
     from annotator.domain.diff import marked
 
@@ -40,6 +41,7 @@ def compare(task: OpenTask, opener: str | None, as_json: bool, **options: Any) -
         lines = [
             f"{part.new.recipe.criterion}: {part.sentence}",
             *part.remarks,
+            way_back(part),
             fixed and f"Fixed: {fixed}",
             broken and f"Broken: {broken}",
             *(f"Changed {name}: {marked(pieces)}" for name, pieces in part.differences.items()),

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from annotator.cli.shared import json_option, print_json, say, warn, with_task
+from annotator.cli.versions import way_back
 from annotator.cli.working import carry_out_here, end_with
 from annotator.domain.errors import BadInput, quoted
 from annotator.domain.figures import outlay
+from annotator.domain.job import Job
 from annotator.domain.text import counted
 
 if TYPE_CHECKING:
@@ -43,7 +45,6 @@ def judge(
 ) -> None:
     """Have the judge rate the labelled items. Verdicts that it has already given cost nothing."""
     from annotator.actions.judging import ordering
-    from annotator.actions.judging.jobs import job_document
     from annotator.actions.judging.request import RunRequest
 
     request = RunRequest.read({"schemas": list(schemes), "rubrics": dict(map(_rubric, rubrics)), **options})
@@ -57,7 +58,7 @@ def judge(
     job = ordering.order_run(task, request, own=True)
     if job.work["estimate"]["calls"]:
         click.echo(f"Job {job.id}. Estimate: {outlay(job.work['estimate'])}.", err=True)
-    _conclude(job_document(task, carry_out_here(task, job)), as_json=as_json)
+    _conclude(task, carry_out_here(task, job), as_json=as_json)
 
 
 @click.command("test-connection")
@@ -76,7 +77,10 @@ def test_connection(task: OpenTask, model: str | None, as_json: bool) -> None:
     sys.exit(not findings.ok)
 
 
-def _conclude(run: dict[str, Any], *, as_json: bool) -> None:
+def _conclude(task: OpenTask, job: Job, *, as_json: bool) -> None:
+    from annotator.actions.judging.jobs import job_document, versions_of_job
+
+    run = job_document(task, job)
     for note in run["notes"]:
         warn(note)
     if as_json:
@@ -85,8 +89,9 @@ def _conclude(run: dict[str, Any], *, as_json: bool) -> None:
         say(f"{counted(run['judged'], 'new verdict')}, {run['cached']:,} already known, {run['failed']:,} failed.")
         if run["usage"]["calls"]:
             say(f"Used in {run['seconds']:,.1f} s: {outlay(run['usage'])}.")
-        for scheme, key in run["prompt_version_by_schema"].items():
-            say(f"{scheme}: version {key}")
+        for scheme, version in versions_of_job(task, job).items():
+            say(f"{scheme}: {version.name}, {version.key}")
+        _say_setbacks(task, job)
         onward = (
             "`annotator compare PATH current V` shows what it changed"
             if run["trial"]
@@ -94,6 +99,13 @@ def _conclude(run: dict[str, Any], *, as_json: bool) -> None:
         )
         say(onward + (", and `annotator report --version V` why calls failed." if run["failed"] else "."))
     end_with(run, int(run["failed"] > 0))
+
+
+def _say_setbacks(task: OpenTask, job: Job) -> None:
+    from annotator.actions.alignment.comparing import setbacks
+
+    for compared in setbacks(task, job):
+        say(f"{compared.new.recipe.criterion}: {compared.sentence}\n  {way_back(compared)}")
 
 
 def _rubric(given: str) -> tuple[str, str]:

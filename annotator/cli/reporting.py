@@ -60,6 +60,7 @@ def report(task: OpenTask, version: str | None, html: Path | None, as_json: bool
 def agreement(task: OpenTask, basis: str | None, as_json: bool) -> None:
     """Show how far people agree with each other."""
     from annotator.actions.team import progress
+    from annotator.domain.stats.agreement import SWAPPED_LABELS
 
     parts = progress.peoples_agreement(task, basis)
     if as_json:
@@ -68,7 +69,10 @@ def agreement(task: OpenTask, basis: str | None, as_json: bool) -> None:
     for part in parts:
         lines = [
             *(_people(part.overall) or ["Too few items have two labels, or every label is the same."]),
-            *(f"{name} against the rest: {each.summary}" for name, each in part.against_rest),
+            *(
+                f"{name} against the rest: {each.summary}" + f". {SWAPPED_LABELS}" * each.is_below_chance
+                for name, each in part.against_rest
+            ),
             *(f"{first} and {second}: {each.summary}" for first, second, each in part.pairs),
         ]
         say("\n  ".join([f"{part.criterion.name}, on {part.basis} labels:", *lines]))
@@ -95,7 +99,7 @@ def _lines(task: OpenTask, part: CriterionReport) -> Iterator[str]:
         yield f"{part.criterion.name}: {counted(part.labelled, 'labelled item')}, none judged. Run `annotator judge`."
         yield from (f"  {line}" for line in (*_people(part.humans), *part.remarks[1:]))
         return
-    yield f"{part.criterion.name}: {part.version.judge} ({part.version.title or part.version.key})"
+    yield f"{part.criterion.name}: {part.version.name}, {part.version.key}"
     steps = (f"Next: {step.words}" for step in trust.steps)
     yield from (
         f"  {line}" for line in (f"{trust.headline}. {trust.decision.reason}", *trust.uses, *trust.concerns, *steps)
@@ -115,7 +119,7 @@ def _lines(task: OpenTask, part: CriterionReport) -> Iterator[str]:
         yield from _matrix(agreement)
     if len(part.history) > 1:
         yield ""
-        yield from (f"  {each.version.key}  {each.agreement.summary}  {each.version.judge}" for each in part.history)
+        yield from (f"  {each.version.key}  {each.agreement.summary}  {each.version.name}" for each in part.history)
 
 
 def _matrix(agreement: Agreement) -> Iterator[str]:

@@ -8,12 +8,13 @@ from annotator.cli.shared import json_option, print_json, say, scheme_option, wi
 from annotator.domain.figures import dollars
 
 if TYPE_CHECKING:
+    from annotator.actions.alignment.comparing import Compared
     from annotator.actions.project import OpenTask
 
 
 @click.group()
 def version() -> None:
-    """The judge's versions. V is an id or a name, or `current`."""
+    """The judge's versions. V is an id, a name, a number such as v2, or `current`."""
 
 
 @version.command("list")
@@ -63,6 +64,11 @@ def yaml(task: OpenTask, v: str, scheme: str | None) -> None:
     click.echo(as_yaml(task, v, scheme).encode(), nl=False)
 
 
+def way_back(compared: Compared) -> str:
+    better = compared.better_than_current
+    return f"To use {better.name}: annotator version use PATH {better.key}" if better else ""
+
+
 def _show(task: OpenTask, as_json: bool) -> None:
     from annotator.actions.alignment.report import version_results
     from annotator.actions.alignment.report_document import versions_document
@@ -75,6 +81,7 @@ def _show(task: OpenTask, as_json: bool) -> None:
         say(f"{criterion.name}:{'' if results else ' none yet.'}")
         for each in results:
             parts = [
+                f"v{each.version.number}",
                 each.version.key,
                 each.version.title,
                 each.version.judge,

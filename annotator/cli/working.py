@@ -53,12 +53,15 @@ def end_with(job: Mapping[str, Any], status: int) -> NoReturn:
 def _progress_display() -> Iterator[Callable[[Progress], None]]:
     """A bar in a terminal, and a line now and then in a log."""
     if sys.stderr.isatty():
-        from rich import console, progress
+        from rich import console, progress, table
 
-        columns = (progress.BarColumn(), progress.TextColumn("{task.description}"))
+        columns = (
+            progress.BarColumn(),
+            progress.TextColumn("{task.description}", markup=False, table_column=table.Column()),
+        )
         with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
             line = bar.add_task("Starting", total=None)
-            yield lambda now: bar.update(line, total=now.total, completed=now.done, description=pace(now))
+            yield lambda now: bar.update(line, total=now.total, completed=now.done, description=printable(pace(now)))
         return
     logged = time.monotonic()
 
@@ -66,6 +69,6 @@ def _progress_display() -> Iterator[Callable[[Progress], None]]:
         nonlocal logged
         if time.monotonic() - logged >= _LOG_SECONDS:
             logged = time.monotonic()
-            click.echo(pace(now), err=True)
+            click.echo(printable(pace(now)), err=True)
 
     yield log

@@ -46,12 +46,12 @@ def marked(pieces: list[Piece]) -> str:
 
 def _parts(recipe: Recipe) -> dict[str, str]:
     return {
-        "judge": recipe.name or recipe.model or recipe.derivation["title"],
+        "judge": recipe.judge,
         "rubric": recipe.rubric,
         "examples": " ".join(f"{example.item_key}={example.label}" for example in recipe.examples),
         "instructions": recipe.instructions,
         "mode": recipe.mode or "",
-        "samples": str(recipe.samples or 1),
+        "samples": str(recipe.calls_a_verdict),
         "parameters": json.dumps(recipe.parameters, sort_keys=True) if recipe.parameters else "",
         "question": recipe.question,
         "labels": "\n".join(f"{label} {meaning}" for label, meaning in recipe.options.items()),

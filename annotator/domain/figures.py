@@ -81,6 +81,8 @@ def pace(progress: Progress, is_finished: bool = False) -> str:
     parts = [f"{progress.done:,} of {progress.total:,}"]
     if progress.failed:
         parts.append(f"{progress.failed:,} failed")
+    if progress.stall and not is_finished:
+        return f"{', '.join(parts)}. {progress.stall}"
     if rate := progress.rate:
         parts.append(f"{rate:,.1f} a second" if rate >= 1 else f"{rate * 60:.1f} a minute")
         parts.append(

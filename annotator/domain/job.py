@@ -17,6 +17,7 @@ class Progress:
     explained: int = 0  # reasons fetched for fast verdicts
     seconds: float = 0
     concurrency: int = 0
+    stall: str | None = None  # in words, while a model has long been silent
     usage: dict[str, list[int]] = field(default_factory=dict)  # by model
     notes: list[str] = field(default_factory=list)
     evaluations: int = 0
@@ -35,7 +36,7 @@ class Progress:
 
     @property
     def seconds_left(self) -> float | None:
-        return (self.total - self.done) / self.rate if self.rate else None
+        return (self.total - self.done) / self.rate if self.rate and not self.stall else None
 
 
 @dataclass(frozen=True, kw_only=True)

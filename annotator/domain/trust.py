@@ -1,7 +1,8 @@
 """Say in words whether a judge can be relied on, for what, and what to do next."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Literal, NamedTuple
 
 from annotator.domain.figures import decimal, interval, proportion
@@ -9,6 +10,7 @@ from annotator.domain.stats.agreement import Agreement, Estimate
 from annotator.domain.stats.gate import Decision
 from annotator.domain.stats.proportion import Proportion
 from annotator.domain.text import counted
+from annotator.domain.version import Version
 
 # A verdict can be taken as it is where it is known to be right this often.
 _DEPENDABLE = 0.8
@@ -37,12 +39,15 @@ class Trust:
     items_without_labels: int
     on_holdout: Estimate | None
     versions_tried: int
-    rival: tuple[str, Agreement] | None  # the version with the highest κ, by name
+    rival: tuple[Version, Agreement] | None  # the version with the highest κ
     has_holdout: bool
+    is_baseline: bool
     concerns: tuple[str, ...] = ()  # biases that have been found
 
     @property
     def headline(self) -> str:
+        if self.decision.outcome == "fail" and self.agreement.is_below_chance:
+            return "No: this judge is worse than chance"
         with_care = self.decision.outcome == "pass" and self.concerns
         return _HEADLINES[self.decision.outcome] + (", with care" if with_care else "")
 
@@ -114,13 +119,35 @@ class Trust:
                 yield f"Where gold is “{shown}”, it says so on only {proportion(recall)} of items."
 
     def _outdone(self) -> Iterator[Step]:
-        name, best = self.rival or ("", self.agreement)
-        if best.interval and best.interval[0] > (self.agreement.lead or 0):
+        version, best = self.rival or (None, self.agreement)
+        if version and best.interval and best.interval[0] > (self.agreement.lead or 0):
             yield Step(
-                f"{name} reaches {decimal(best.lead)}. Compare the two, and consider making it current.", "versions"
+                f"{version.name} reaches {decimal(best.lead)}. Compare the two, and consider making it current.",
+                "versions",
             )
 
+    def _unswapping(self) -> Step:
+        agreement, criterion = self.agreement, self.agreement.criterion
+        if criterion.ordered:
+            swap, how = dict(zip(criterion.labels, reversed(criterion.labels), strict=True)), "its scale reversed"
+        else:
+            first, second = max(
+                combinations(criterion.labels, 2),
+                key=lambda pair: agreement.tally.get(pair, 0) + agreement.tally.get((pair[1], pair[0]), 0),
+            )
+            swap = {first: second, second: first}
+            how = f"its “{criterion.shown(first)}” and “{criterion.shown(second)}” exchanged"
+        tally = {(gold, swap.get(judged, judged)): count for (gold, judged), count in agreement.tally.items()}
+        return Step(
+            f"With {how}, {agreement.name} would be {decimal(replace(agreement, tally=tally).lead)}. Check that the "
+            "rubric, any imported file and the annotators mean the same by each label.",
+            "workbench",
+        )
+
     def _mending(self) -> Iterator[Step]:
+        # The baseline learns what the labels mean from gold, so it cannot have them the wrong way round.
+        if self.agreement.is_below_chance and not self.is_baseline:
+            yield self._unswapping()
         yield from self._outdone()
         ceiling = self.ceiling
         if ceiling and ceiling.interval and not ceiling.too_few and ceiling.interval[1] < self.mark:
@@ -138,7 +165,7 @@ class Trust:
                 f"({counted(round(count), 'item')}), and edit the rubric.",
                 "workbench",
             )
-            yield Step("Or have it calibrated, combined or rewritten from these labels.", "improve")
+            yield Step("Or have it rescaled, combined or rewritten from these labels.", "improve")
 
     def _confirming(self) -> Step:
         if (found := self.on_holdout) and found.interval and (found.too_few or found.interval[0] < self.mark):

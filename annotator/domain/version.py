@@ -1,6 +1,7 @@
 """A judge version: everything that can change the verdicts on one criterion, frozen."""
 
 import json
+import re
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self
 
@@ -49,6 +50,16 @@ class Recipe:
         return self.mode == "fast"
 
     @property
+    def calls_a_verdict(self) -> int:
+        return self.samples or 1
+
+    @property
+    def judge(self) -> str:
+        """Who gives the verdicts, for people to read."""
+        # A derived version's stored title is part of its id, so it keeps the method's key.
+        return self.name or self.model or re.sub(", calibrated$", ", rescaled", self.derivation["title"])
+
+    @property
     def confidence_kind(self) -> str:
         if self.kind in ("imported", "derived"):
             return "as imported" if self.kind == "imported" else "fitted"
@@ -79,6 +90,7 @@ class Recipe:
 class Version:
     id: int
     key: str
+    number: int  # in the order in which its criterion's were made, trials too, so that it never changes
     recipe: Recipe
     created_at: str
     title: str = ""
@@ -86,14 +98,23 @@ class Version:
     about: str = ""  # how an optimiser made it
 
     @property
+    def given_name(self) -> str:
+        """Empty unless somebody named it, or it was imported."""
+        return self.title or self.recipe.name
+
+    @property
+    def short_name(self) -> str:
+        """What people can ask for it by."""
+        return self.given_name or f"v{self.number}"
+
+    @property
     def name(self) -> str:
-        """What people call it, and can ask for it by."""
-        return self.title or self.recipe.name or self.key
+        """What pages and commands call it."""
+        return self.given_name or f"{self.short_name} ({self.judge})"
 
     @property
     def judge(self) -> str:
-        """Who gave the verdicts, for people to read."""
-        return self.recipe.name or self.recipe.model or str(self.recipe.derivation["title"])
+        return self.recipe.judge
 
     @property
     def manner(self) -> str:

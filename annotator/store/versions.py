@@ -12,7 +12,9 @@ from annotator.domain.version import Recipe, Version
 from annotator.store.items import to_item
 from annotator.store.people import add_rater
 
-_SELECT = "SELECT versions.id, key, recipe, created_at, title, is_trial, about FROM versions JOIN raters USING (id)"
+_SELECT = """SELECT versions.id, key, recipe, created_at, title, is_trial, about, (
+    SELECT count(*) FROM versions AS earlier WHERE criterion_id = versions.criterion_id AND id <= versions.id
+) FROM versions JOIN raters USING (id)"""
 
 
 @lru_cache(maxsize=256)
@@ -25,6 +27,7 @@ def _to_version(row: tuple[Any, ...]) -> Version:
         title=row[4],
         is_trial=bool(row[5]),
         about=row[6],
+        number=row[7],
     )
 
 

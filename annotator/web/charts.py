@@ -99,10 +99,13 @@ def heat(count: int, most: int) -> int:
 
 def history_chart(history: Sequence[VersionResult], ceiling: Estimate | None, shown: Version | None) -> KappaChart:
     def mark(each: VersionResult) -> Mark:
-        name = each.version.title or each.version.recipe.name
+        name = each.version.given_name
         fits = 0 < len(name) * len(history) <= _LETTERS_ON_THE_AXIS
         return Mark(
-            name if fits else str(each.number), each.version.judge, each.agreement.estimate, each.version == shown
+            name if fits else f"v{each.version.number}",
+            each.version.name,
+            each.agreement.estimate,
+            each.version == shown,
         )
 
     chart = _kappa_chart(list(map(mark, history[-_MOST_VERSIONS:])), ceiling, _MOST_VERSIONS)

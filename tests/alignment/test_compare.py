@@ -63,3 +63,35 @@ def test_wrong_names_are_explained(task, hundred):
     task.import_verdicts({"i1": "3"}, "two", "clarity")
     assert "Use one of: one, two" in task.json("compare", "one", "three", exit_code=2)["error"]
     assert "two versions of one scheme" in task.json("compare", "one", "two", exit_code=2)["error"]
+
+
+def test_unnamed_versions_go_by_their_number_and_a_worse_run_offers_the_way_back(task, hundred, model):
+    model.script = lambda call: follow_the_item(call) if "strict" in call.system else verdict("good")
+    first = task.json("judge", "--rubric", "quality=Be strict.")["prompt_version"]
+    way_back = f"To use v1 (ollama/scripted): annotator version use PATH {first}"
+    assert way_back not in task.run("judge", "--rubric", "quality=Be vague.", "--try", 40).stdout
+
+    said = task.run("judge", "--rubric", "quality=Be kind.").stdout
+    assert "v3 (ollama/scripted) is worse than v1 (ollama/scripted): κ goes from 1.00 to 0.00" in said
+    assert way_back in said and way_back in task.run("compare", "v3", "V1").stdout
+    assert compared(task, "v1", "current")["old"]["prompt_version"] == first
+
+    # The trial joins the history, and no number moves.
+    task.json("judge", "--rubric", "quality=Be vague.")
+    listed = task.json("version use", "v1")["prompt_versions"]
+    assert [(each["number"], each["rubric"], each["current"]) for each in listed] == [
+        (1, "Be strict.", True),
+        (2, "Be vague.", False),
+        (3, "Be kind.", False),
+    ]
+    assert "To use" not in task.run("compare", "v1", "v3").stdout
+
+
+def test_a_number_needs_its_scheme_and_gives_way_to_a_name(task, hundred):
+    task.configure(annotation_schemes=[QUALITY, CLARITY])
+    keys = task.json("judge", "--all", "--limit", 2)["prompt_version_by_schema"]
+    assert "Name the scheme" in task.json("version use", "v1", exit_code=2)["error"]
+    assert task.report("--version", "v1", "--scheme", "clarity", scheme="clarity")["prompt_version"] == keys["clarity"]
+    assert task.json("judge", "--version", "v1", "--scheme", "quality")["prompt_version"] == keys["quality"]
+    hundred("v1")
+    assert task.report("--version", "v1")["model"] == "v1"

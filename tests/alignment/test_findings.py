@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.support.task_folder import QUALITY
+from tests.support.task_folder import CLARITY, QUALITY
 
 
 def test_the_answer_says_for_what_and_what_next(task, hundred):
@@ -97,3 +97,34 @@ def test_the_file_stands_alone_and_names_nobody(task, hundred, tmp_path):
     assert all(words in page for words in ("Reliability diagram", "stand in for an annotator", "Holdout"))
     assert not re.search(r"<script|<link|<form|<button|href=|src=|hx-|url\(|ann\d", page)
     assert task.run("report", "--html", task.path).exit_code == 2
+
+
+def test_a_judge_that_is_worse_than_chance_is_called_so(task, hundred):
+    hundred("swapped", errs=range(1, 91))
+    answer = task.report()["answer"]
+    assert answer["headline"] == "No: this judge is worse than chance"
+    assert answer["next_steps"][0].startswith("With its “good” and “bad” exchanged, κ would be 0.80.")
+    assert "labels are swapped" in task.run("gate").stdout
+    for name, errs, on in (("unlucky", range(1, 55), range(1, 101)), ("few", range(1, 21), range(1, 21))):
+        hundred(name, errs=errs, on=on)
+        assert "chance" not in str(task.report()["answer"])
+
+
+def test_a_reversed_scale_is_pointed_out(task, hundred):
+    task.configure(annotation_schemes=[QUALITY, CLARITY])
+    task.import_labels({f"i{number}": 1 + number % 5 for number in range(1, 101)}, scheme="clarity")
+    task.import_verdicts({f"i{number}": 5 - number % 5 for number in range(1, 101)}, scheme="clarity")
+    step = task.report(scheme="clarity")["answer"]["next_steps"][0]
+    assert step.startswith("With its scale reversed") and "would be 1.00" in step
+
+
+def test_an_annotator_who_is_worse_than_chance_is_pointed_out(task, hundred):
+    hundred("judge")
+    for name, flip in (("ann2", 0), ("ann3", 0), ("contrary", 1)):
+        task.import_labels({f"i{number}": ["bad", "good"][(number + flip) % 2] for number in range(1, 101)}, name)
+    answer = task.report()["answer"]
+    (concern,) = answer["concerns"]
+    assert answer["headline"].endswith("with care")
+    assert "of 1 annotator whose κ" in concern and "contrary" not in concern
+    (line,) = (line for line in task.run("agreement").stdout.splitlines() if "swapped" in line)
+    assert line.startswith("  contrary against the rest: κ −1.00")

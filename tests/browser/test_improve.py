@@ -23,6 +23,8 @@ def test_improve_accept_the_rewrite_and_send_the_rest_to_people(task, model, ser
     page.get_by_role("link", name="Improve").click()
     expect(page.locator("#selective")).to_contain_text("No safe threshold")
     page.get_by_role("button", name="Improve").click()
+    expect(page.locator("#outcome")).to_contain_text("Rescale")
+    expect(page.locator("main")).not_to_contain_text("alibrat")
     expect(page.locator("#outcome")).to_contain_text("A proven gain: κ goes from 0.00 to 1.00")
     expect(page.locator("ins")).to_have_text("Be <b>strict</b>.")
     assert task.report()["kappa"] == 0

@@ -49,7 +49,7 @@ def test_a_calibration_a_schedule_and_a_webhook(task, serve, visit, receiver):
     server = serve()
     page = visit(server, server.admin_link, "admin1")
     page.get_by_role("link", name="Calibration").click()
-    page.get_by_role("button", name="Calibrate now").click()
+    page.get_by_role("button", name="Check for drift").click()
     expect(page.locator(".chart circle")).to_have_count(1)
     page.get_by_role("link", name="Run it every week").click()
     page.get_by_role("button", name="Add").click()

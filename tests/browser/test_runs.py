@@ -56,3 +56,27 @@ def test_follow_cancel_and_ask_the_failures_again(task, model, serve, visit):
     page.get_by_role("button", name="Ask again").click()
     expect(page.locator(".job")).to_contain_text("Done: 1 new verdict")
     expect(page.get_by_role("button", name="Ask again")).to_have_count(0)
+
+
+def test_a_first_run_says_that_it_is_under_way_and_that_its_model_is_silent(task, model, serve, visit):
+    task.import_labels({"i1": "good", "i2": "bad"})
+    release = threading.Event()
+    model.script = lambda call: (release.wait(90), follow_the_item(call))[1]
+    server = serve()
+    report = visit(server, server.admin_link, "admin1")
+    empty = ".empty:visible"
+    expect(report.locator(empty)).to_contain_text("No verdicts yet")
+    report.get_by_role("button", name="Run").click()
+    workbench = report.context.new_page()
+    expect(report.locator(".job progress")).to_be_visible()
+    workbench.goto("/admin/workbench")
+    for page in (report, workbench):
+        expect(page.locator(empty)).to_contain_text("The first run is under way")
+        expect(page.locator(".job")).to_contain_text("0 of 2. ollama/scripted has not answered for")
+    assert "has not answered" in task.json("job list")["jobs"][0]["stall"]
+    assert "has not answered" in task.run("job list").stdout
+
+    release.set()
+    expect(report.locator(".answer")).to_contain_text("v1 (ollama/scripted)")
+    expect(workbench.locator("#review")).to_contain_text("The judge matches gold")
+    assert task.json("job list")["jobs"][0]["stall"] is None

@@ -104,3 +104,54 @@ def test_a_refusal_shows_beside_its_cause_and_the_holdout_opens_on_request(task,
     page.locator("[name=rubric]").fill(" ")
     page.get_by_role("button", name="Run on all").click()
     expect(page.get_by_role("alert")).to_contain_text("rubric")
+
+
+def sixty_items(task):
+    gold = {f"i{number}": "good" if number % 2 else "bad" for number in range(1, 61)}
+    task.write_items({key: f"Text of {key}, say:{label}" for key, label in gold.items()})
+    task.import_labels(gold)
+    return gold
+
+
+def test_a_worse_run_is_undone_beside_its_comparison(task, model, serve, visit):
+    sixty_items(task)
+    model.script = lambda call: follow_the_item(call) if "strict" in call.system else verdict("good")
+    first = task.json("judge", "--rubric", "quality=Be strict.")["prompt_version"]
+    server = serve()
+    page = visit(server, server.admin_link, "admin1")
+    page.goto("/admin/workbench")
+    expect(page.locator(".estimate")).to_contain_text("every verdict is known")
+    page.locator("[name=rubric]").fill("Be kind.")
+    page.get_by_role("button", name="Run on all").click()
+    expect(page.locator(".conclusion")).to_contain_text("v2 (ollama/scripted) is worse than v1 (ollama/scripted)")
+    page.get_by_role("button", name="Go back to v1 (ollama/scripted)").click()
+    expect(page.locator("#review")).to_contain_text("The judge matches gold")
+    expect(page.locator("[name=rubric]")).to_have_value("Be strict.")
+    assert task.report()["prompt_version"] == first
+
+
+def test_the_estimate_follows_the_models_and_a_pin_and_back_follows_filters_and_pages(task, serve, visit):
+    task.import_verdicts({key: "bad" if label == "good" else "good" for key, label in sixty_items(task).items()})
+    server = serve()
+    page = visit(server, server.admin_link, "admin1")
+    page.goto("/admin/workbench")
+    expect(page.locator(".estimate")).to_contain_text("Estimate: 60 calls")
+    page.get_by_role("button", name="Pin").first.click()
+    expect(page.locator(".estimate")).to_contain_text("Estimate: 59 calls")
+
+    first = page.locator(".case > h2 a").first
+    page.get_by_label("Gold's label").select_option("bad")
+    expect(first).to_have_text("i2")
+    page.get_by_role("link", name="Next").scroll_into_view_if_needed()
+    assert page.evaluate("scrollY") > 1_000
+    page.get_by_role("link", name="Next").click()
+    expect(first).to_have_text("i42")
+    wait_until(lambda: page.evaluate("scrollY") == 0)
+
+    for key, label in (("i2", "bad"), ("i1", "")):
+        page.go_back()
+        expect(first).to_have_text(key)
+        expect(page.get_by_label("Gold's label")).to_have_value(label)
+        expect(page.locator(".estimate")).to_contain_text("Estimate: 59 calls")
+    page.go_forward()
+    expect(first).to_have_text("i2")

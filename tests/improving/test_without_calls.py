@@ -12,7 +12,7 @@ def delivered(stories, version):
     return annotator.agreement(*zip(*pairs, strict=True), range(1, 6), ordered=True)["kappa_quadratic"]
 
 
-def test_a_generous_judge_is_calibrated_and_stays_current(task, stories):
+def test_a_generous_judge_is_rescaled_and_stays_current(task, stories):
     stories.label()
     stories.judge("generous", noise=0.6, lean=2)
     found = stories.improve()
@@ -21,6 +21,7 @@ def test_a_generous_judge_is_calibrated_and_stays_current(task, stories):
     assert found["base_kappa"] < 0.5 and delivered(stories, found["version"]) == pytest.approx(found["kappa"], abs=0.05)
     assert [each["status"] for each in found["attempts"]] == ["tried", "skipped", "skipped", "skipped"]
     assert task.report(scheme="clarity")["model"] == "generous"
+    assert task.run("compare", "current", "v2").stdout.startswith("clarity: v2 (generous, rescaled) is better")
     assert task.report("--version", found["version"], scheme="clarity")["kappa_quadratic"] == found["kappa"]
     assert task.json("compare", "current", found["version"])["per_schema"]["clarity"]["p_value"] == found["p_value"]
     assert stories.improve()["version"] == found["version"]
@@ -77,7 +78,7 @@ def test_the_holdout_has_no_say_but_grades_it(task, stories):
     assert stories.improve() == first
 
 
-def test_a_calibrated_model_rates_new_items_and_shows_inline(task, stories, model, serve):
+def test_a_rescaled_model_rates_new_items_and_shows_inline(task, stories, model, serve):
     support = {"endpoint_type": "ollama", "ai_config": {"model": "scripted", "base_url": model.url}}
     task.configure(
         ai_support=support, judge_alignment={"inline": {"enabled": True, "blind_share": 0, "compute_on_demand": True}}

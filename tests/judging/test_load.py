@@ -4,6 +4,8 @@ import time
 
 import pytest
 
+from annotator.actions.judging import dispatch
+from annotator.cli import working
 from annotator.domain.concurrency import AdaptiveLimit
 from annotator.domain.prompt import Prompt
 from annotator.outbound.clients import new_client
@@ -125,3 +127,14 @@ def test_a_run_with_one_place_finishes_the_item_that_somebody_waits_for(task, mo
     wait_until(lambda: model.calls)
     wait_until(lambda: "The script says so" in client.submit("/annotate/verdict?item=i1&scheme=quality").text)
     assert sum("Text 1" in call.item for call in model.calls) == 2
+
+
+def test_the_terminal_says_why_a_model_is_silent(task, model, monkeypatch):
+    monkeypatch.setattr(dispatch, "SILENT_SECONDS", 0.1)
+    monkeypatch.setattr(working, "_LOG_SECONDS", 0)
+    replies = [Reply(503, {"error": "Busy\x1b[2J"}, {"retry-after": "1.5"})]
+    model.script = lambda call: replies.pop() if replies else follow_the_item(call)
+    result = task.run("judge", "--limit", 1)
+    assert re.search(r"0 of 1\. ollama/scripted has not answered for \d+ s\. The last try: .*503: Busy", result.stderr)
+    assert (result.exit_code, "\x1b" in result.stderr) == (0, False)
+    assert "answered" not in task.run("job list").stdout

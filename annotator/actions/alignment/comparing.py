@@ -15,6 +15,7 @@ from annotator.domain.criterion import Criterion
 from annotator.domain.diff import Piece, differences, marked
 from annotator.domain.errors import BadInput, listed, quoted
 from annotator.domain.figures import interval, rounded, rounded_ends, signed
+from annotator.domain.job import Job
 from annotator.domain.rating import GoldBasis
 from annotator.domain.request import Request
 from annotator.domain.selection import Selection, Show
@@ -24,7 +25,7 @@ from annotator.domain.stats.gate import MOST_FAILED
 from annotator.domain.text import counted
 from annotator.domain.version import Version
 from annotator.files.writing import write_json
-from annotator.store import comparisons
+from annotator.store import comparisons, versions
 from annotator.store.listing import Listing
 from annotator.store.sampling import sample_remark, sampled
 
@@ -40,6 +41,7 @@ class CompareRequest(Request):
 class Compared:
     old: Version
     new: Version
+    current: Version | None
     whole: tuple[Measured, Measured]  # each on all of its own items
     comparison: Comparison
     failed: tuple[int, int]
@@ -73,6 +75,12 @@ class Compared:
             (self.sampled_from or self.comparison.n) + self.failed[winner]
         )
         return "too many failures" if is_spoilt else outcome
+
+    @property
+    def better_than_current(self) -> Version | None:
+        """The winner, where the loser is the one in use."""
+        winner, loser = (self.new, self.old) if self.outcome == "better" else (self.old, self.new)
+        return winner if self.outcome in ("better", "worse") and loser == self.current else None
 
     @property
     def differences(self) -> dict[str, list[Piece]]:
@@ -133,6 +141,7 @@ def compare_versions(
     return Compared(
         old=old,
         new=new,
+        current=versions.current_version(db, task.id_of(criterion)),
         whole=(before, after),
         comparison=Comparison(criterion=criterion, basis=after.agreement.basis, triples=triples),
         failed=(comparisons.failures_with_gold(db, before.pairing), comparisons.failures_with_gold(db, after.pairing)),
@@ -168,6 +177,19 @@ def compare(
             if name in news
         ]
     return [_opened(task, part, holdout_opened_by) for part in parts] if holdout_opened_by else parts
+
+
+def setbacks(task: OpenTask, run: Job) -> list[Compared]:
+    """Where the run has made a version current that is clearly worse than the one before it."""
+    found = []
+    with task.store.read() as db:
+        for scheme, key in run.work["before"].items():
+            criterion = task.config.criterion(scheme)
+            old = versions.version_by_key(db, task.id_of(criterion), key)
+            new = versions.version_by_id(db, run.work["versions"][scheme])
+            if old and old.id != new.id:
+                found.append(compare_versions(db, task, criterion, old, new, None, quickly=True))
+    return [each for each in found if each.better_than_current == each.old]
 
 
 def changed_ids(db: Database, part: Compared, show: Show) -> Iterator[str]:

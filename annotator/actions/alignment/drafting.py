@@ -87,7 +87,7 @@ def _parts(recipe: Recipe) -> dict[str, Any]:
         "rubric": recipe.rubric,
         "model": recipe.model,
         "mode": recipe.mode,
-        "samples": recipe.samples or 1,
+        "samples": recipe.calls_a_verdict,
         "examples": [example.item_key for example in recipe.examples],
     }
 

@@ -9,10 +9,13 @@ from sqlite_utils import Database
 from annotator.actions.alignment.measuring import Measured
 from annotator.actions.project import OpenTask
 from annotator.domain.criterion import Criterion
+from annotator.domain.stats.agreement import SWAPPED_LABELS
 from annotator.domain.stats.alt_test import AltTest, alt_test
 from annotator.domain.stats.cohorts import CohortGaps, cohort_gaps
+from annotator.domain.stats.human_agreement import Ballot, against_the_rest
 from annotator.domain.stats.length import LengthBias, spearman
 from annotator.domain.stats.reliability import Reliability
+from annotator.domain.text import counted
 from annotator.store import comparisons, people
 from annotator.store.ballots import ballots_beside_verdicts
 from annotator.store.sampling import sample_remark, sampled
@@ -30,6 +33,7 @@ class Findings:
     cohorts: list[CohortGaps | str]
     lengths: list[tuple[int, str, str, int]]  # a length, gold, a verdict, and the number of items
     remark: str | None
+    people_below_chance: int
 
     @property
     def sentences(self) -> list[str]:
@@ -40,7 +44,14 @@ class Findings:
     def concerns(self) -> list[str]:
         leaning = (part for part in (self.length, self.reliability) if not isinstance(part, str) and part.leaning)
         missed = (part for part in self.cohorts if not isinstance(part, str) and part.outcome == "missed")
-        return [*(part.sentence for part in missed), *(part.sentence for part in leaning)]
+        concerns = [*(part.sentence for part in missed), *(part.sentence for part in leaning)]
+        if self.people_below_chance:
+            # The report is passed around, so it names nobody.
+            concerns.append(
+                f"Gold holds the labels of {counted(self.people_below_chance, 'annotator')} whose κ against the others "
+                f"is wholly below 0. {SWAPPED_LABELS} The Team page, or `annotator agreement`, says who."
+            )
+        return concerns
 
 
 def read_findings(
@@ -49,10 +60,12 @@ def read_findings(
     if quickly:
         measured = replace(measured, pairing=sampled(db, measured.pairing, measured.agreement.n))
     criterion, pairing, config = measured.criterion, measured.pairing, task.config
+    ballots = ballots_beside_verdicts(db, pairing)
     confidences = comparisons.by_confidence(db, pairing)
     lengths = comparisons.by_length(db, pairing, dict.fromkeys(config.fields, 1))
     return Findings(
-        alt_test=read_alt_test(db, task, measured, epsilon),
+        alt_test=_alt_test(db, task, criterion, ballots, epsilon),
+        people_below_chance=_people_below_chance(task, measured, ballots),
         reliability=Reliability(confidences) if confidences else "No compared verdict has a confidence to check.",
         length=_pair_length(db, measured) if criterion.pair else _length(criterion, lengths),
         cohorts=[gaps_by(criterion, field, comparisons.by_cohort(db, pairing, field)) for field in config.cohorts],
@@ -61,13 +74,28 @@ def read_findings(
     )
 
 
-def read_alt_test(db: Database, task: OpenTask, measured: Measured, epsilon: float | None = None) -> AltTest | str:
+def read_alt_test(db: Database, task: OpenTask, measured: Measured) -> AltTest | str:
+    return _alt_test(db, task, measured.criterion, ballots_beside_verdicts(db, measured.pairing), None)
+
+
+def _alt_test(
+    db: Database, task: OpenTask, criterion: Criterion, ballots: Counter[tuple[Ballot, int]], epsilon: float | None
+) -> AltTest | str:
     return alt_test(
-        ballots_beside_verdicts(db, measured.pairing),
+        ballots,
         {person.id: person.name for person in people.all_people(db)},
-        ordered=measured.criterion.ordered,
+        ordered=criterion.ordered,
         epsilon=task.config.judge.epsilon if epsilon is None else epsilon,
     )
+
+
+def _people_below_chance(task: OpenTask, measured: Measured, ballots: Counter[tuple[Ballot, int]]) -> int:
+    votes: Counter[Ballot] = Counter()
+    for (ballot, _), count in ballots.items():
+        votes[ballot] += count
+    criterion = measured.criterion
+    found = against_the_rest(votes, criterion, task.config.gold_rule(criterion), measured.agreement.basis)
+    return sum(each.is_below_chance for each in found.values())
 
 
 def _has_direction(criterion: Criterion) -> bool:

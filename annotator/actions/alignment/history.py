@@ -1,6 +1,7 @@
 """Find, name, choose and copy out versions."""
 
 import re
+from collections.abc import Collection, Iterable
 
 from annotator.actions.annotating.queueing import order_queue
 from annotator.actions.project import OpenTask
@@ -15,13 +16,15 @@ CURRENT = "current"
 LONGEST_TITLE = 80
 
 
-def versions_called(task: OpenTask, name: str, scheme: str | None = None) -> dict[str, Version]:
-    """By scheme, the versions with this id or name."""
-    db, found = task.store.db, {}
+def versions_called(
+    task: OpenTask, name: str, scheme: str | None = None, *, numbered_in: Collection[str] = ()
+) -> dict[str, Version]:
+    """By scheme, the versions with this id or name. Else the one with this number, such as v2, in any schemes given."""
+    db, found, numbered = task.store.db, {}, {}
     names: dict[str, None] = {}
     for criterion in [task.config.criterion(scheme)] if scheme else task.config.criteria:
         known = versions.versions_of(db, task.id_of(criterion), with_trials=True)
-        names |= {version.name: None for version in known if not version.is_trial}
+        names |= {version.short_name: None for version in known if not version.is_trial}
         matches = [
             *(version for version in known if version.is_called(name)),
             *(version for version in known if version.title and folded(version.title) == folded(name)),
@@ -29,7 +32,13 @@ def versions_called(task: OpenTask, name: str, scheme: str | None = None) -> dic
         ]
         if matches[0]:
             found[criterion.name] = matches[0]
-    if not found:
+        for version in known if not numbered_in or criterion.name in numbered_in else ():
+            if folded(name) == f"v{version.number}":
+                numbered[criterion.name] = version
+    # Each scheme counts for itself, so their equal numbers have nothing in common.
+    if not found and len(numbered) > 1:
+        raise _ambiguous(name, numbered)
+    if not (found := found or numbered):
         remedy = f"Use one of: {listed(names)}." if names else "Run the judge or import verdicts first."
         raise NotFound(f"There is no version {quoted(name)}{f' of {scheme}' if scheme else ''}. {remedy}")
     return found
@@ -38,8 +47,12 @@ def versions_called(task: OpenTask, name: str, scheme: str | None = None) -> dic
 def one_version(task: OpenTask, name: str, scheme: str | None = None) -> Version:
     found = versions_called(task, name, scheme)
     if len(found) > 1:
-        raise BadInput(f"{quoted(name)} is a version of {listed(found)}. Name the scheme too.")
+        raise _ambiguous(name, found)
     return next(iter(found.values()))
+
+
+def _ambiguous(name: str, schemes: Iterable[str]) -> BadInput:
+    return BadInput(f"{quoted(name)} is a version of {listed(schemes)}. Name the scheme too, or give the version's id.")
 
 
 def version_or_current(task: OpenTask, criterion: Criterion, name: str | None) -> Version | None:

@@ -39,7 +39,6 @@ class ReportRequest(Request):
 
 @dataclass(frozen=True, kw_only=True)
 class VersionResult:
-    number: int
     version: Version
     is_current: bool
     agreement: Agreement
@@ -146,7 +145,7 @@ def read_report(
 ) -> Report:
     """`in_full` adds the findings, which read every compared item or, `quickly`, a sample of very many."""
     config, name = task.config, request.prompt_version
-    picked = versions_called(task, name) if name else {}
+    picked = versions_called(task, name, numbered_in=[request.scheme] if request.scheme else ()) if name else {}
     spent = {version.id: used for version, used in spent_by_version(db, task)}
     parts = {}
     for criterion in [config.criterion(request.scheme)] if request.scheme else config.criteria:
@@ -219,14 +218,11 @@ def _criterion_report(
             on_holdout=standing.on_holdout,
             versions_tried=len(history),
             rival=next(
-                (
-                    (each.version.name, each.agreement)
-                    for each in sorted_by(history, "kappa")
-                    if not each.agreement.too_few
-                ),
+                ((each.version, each.agreement) for each in sorted_by(history, "kappa") if not each.agreement.too_few),
                 None,
             ),
             has_holdout=sealed is not None,
+            is_baseline=version is not None and version.recipe.kind == "baseline",
             concerns=(position.sentence,) if position and position.favours else (),
         ),
         humans=humans,
@@ -263,7 +259,7 @@ def _history(
     seconds = calls.seconds_by_version(db, task.id_of(criterion))
     current = versions.current_version(db, task.id_of(criterion))
     results: list[VersionResult] = []
-    for number, version in enumerate(versions.versions_of(db, task.id_of(criterion)), start=1):
+    for version in versions.versions_of(db, task.id_of(criterion)):
         given, failed = comparisons.verdict_counts(db, version.id)
         cost = spent[version.id].cost if version.id in spent else None
         costs = [None if cost is None else 1_000 * cost / (given + failed or 1)]
@@ -272,7 +268,6 @@ def _history(
             costs, times = [each.cost_of_a_thousand for each in members], [each.seconds for each in members]
         results.append(
             VersionResult(
-                number=number,
                 version=version,
                 is_current=version == current,
                 agreement=measure(db, task, criterion, version, basis).agreement,

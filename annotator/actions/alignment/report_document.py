@@ -174,7 +174,8 @@ def _version(result: VersionResult) -> dict[str, Any]:
     figures = agreement_figures(result.agreement)
     return {
         "prompt_version": version.key,
-        "name": version.title or version.recipe.name or None,
+        "number": version.number,
+        "name": version.given_name or None,
         "about": version.about or None,
         "current": result.is_current,
         "schemas": [version.recipe.criterion],
@@ -186,7 +187,7 @@ def _version(result: VersionResult) -> dict[str, Any]:
         "model": version.judge,
         "rubric": version.recipe.rubric or None,
         "mode": version.recipe.mode,
-        "samples": version.recipe.samples or 1,
+        "samples": version.recipe.calls_a_verdict,
         "usage": result.spent and result.spent.document(),
         "examples": [example.item_key for example in version.recipe.examples],
         "cost_usd_per_1000": rounded(result.cost_of_a_thousand, 6),

@@ -1,4 +1,4 @@
-"""The methods that make no call: calibrate one judge, or combine several."""
+"""The methods that make no call: rescale one judge, or combine several."""
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
@@ -116,9 +116,8 @@ class Blending:
         blends, criterion = [*found.by_fold, found.final], sample.measured.criterion
         if all(blend.kind == "single" and blend.judges == found.final.judges for blend in blends):
             return self._judges[found.final.judges[0]]
-        names = [
-            judge.name if judge.recipe.name or judge.title else f"{judge.judge} ({judge.key})" for judge in self._judges
-        ]
+        # They become part of its id, which must not depend on the order in which versions were made.
+        names = [judge.given_name or f"{judge.judge} ({judge.key})" for judge in self._judges]
         derivation = Derivation.of_those_used(sample.scale, self._readers, names, blends)
         criterion_id, used = (
             task.id_of(criterion),

@@ -4,13 +4,13 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field
 
-from annotator.actions.judging import jobs as job_actions
+from annotator.actions.judging.jobs import latest_runs, order_job
 from annotator.actions.judging.request import ModelName
 from annotator.actions.project import OpenTask
 from annotator.domain.errors import BadInput, listed
 from annotator.domain.job import Job
 from annotator.domain.request import Request
-from annotator.store import jobs, versions
+from annotator.store import versions
 
 Method = Literal["calibrate", "panel", "examples", "rewrite"]
 METHODS: tuple[Method, ...] = get_args(Method)
@@ -42,23 +42,17 @@ class AutocalibrateRequest(Request):
 def order_improvement(task: OpenTask, request: ImproveRequest, *, own: bool = False) -> Job:
     """It is not taken up again after a kill, since calls that were in flight could not be counted."""
     named = [task.config.criterion(name) for name in request.schemas or ()]
-    owner = task.store.owners.join() if own else None
-    with task.store.write() as db:
+    with task.store.read() as db:
         current = {each.name: versions.current_version(db, task.id_of(each)) for each in named or task.config.criteria}
-        bases = {name: version.id for name, version in current.items() if version}
-        if not bases or (named and len(bases) < len(current)):
-            missing = listed(name for name in current if name not in bases)
-            raise BadInput(f"There is no judge to improve on {missing}. Run one, or import verdicts, first.")
-        work = {"versions": bases, "improve": request.model_dump()}
-        job = jobs.add_job(db, task.id, "run", work, owner, resumable=False)
-    task.project.job_queued.set()
-    return job
+    bases = {name: version.id for name, version in current.items() if version}
+    if not bases or (named and len(bases) < len(current)):
+        missing = listed(name for name in current if name not in bases)
+        raise BadInput(f"There is no judge to improve on {missing}. Run one, or import verdicts, first.")
+    return order_job(task, "run", {"versions": bases, "improve": request.model_dump()}, own=own, resumable=False)
 
 
 def latest_improvement(task: OpenTask, scheme: str) -> Job | None:
-    return next(
-        (job for job in job_actions.latest_runs(task) if "improve" in job.work and scheme in job.work["versions"]), None
-    )
+    return next((job for job in latest_runs(task) if "improve" in job.work and scheme in job.work["versions"]), None)
 
 
 def autocalibration_document(task: OpenTask, outcome: dict[str, Any]) -> dict[str, Any]:

@@ -107,7 +107,7 @@ class RubricSearch:
 
     def _is_done(self, gepa_state: Any) -> bool:
         """A round may take a call to the writer, a batch, and then all the items."""
-        round_calls = 1 + len(self._teachers.items) * max(self._recipe.samples, 1)
+        round_calls = 1 + len(self._teachers.items) * self._recipe.calls_a_verdict
         is_spent = self._run.allowance.used + round_calls > self._stop_at
         return bool(is_spent or self._problem or self._run.is_cancelled or gepa_state.i + 1 >= _MOST_ROUNDS)
 

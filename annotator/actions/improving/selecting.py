@@ -96,7 +96,7 @@ class Selective:
         if applied := self.applied:
             threshold = "no threshold" if applied.threshold is None else f"a threshold of {applied.threshold:.4g}"
             onward = ["the annotators, who get them first"] if applied.to_people else []
-            onward += [self.stronger.judge] if self.stronger else []
+            onward += [self.stronger.name] if self.stronger else []
             yield f"In use: {threshold}. The rest {f'go to {onward[0]}' if onward else 'are marked for review'}."
         if (agrees := self.stronger_agrees) and agrees.n:
             yield f"On those it matches gold on {proportion(agrees)} of {agrees.n:,}."

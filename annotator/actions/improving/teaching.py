@@ -49,7 +49,7 @@ class Teaching:
             return [skipped(method, "It needs a model to ask, and none is set.") for method in asked]
         if not any(map(self._sample.is_wrong, self._sample.compared)):
             return [skipped(method, NO_CORRECTIONS) for method in asked]
-        refusals = self._plan(asked, max(recipe.samples, 1))
+        refusals = self._plan(asked, recipe.calls_a_verdict)
         found = []
         for method in asked:
             try:
@@ -133,7 +133,7 @@ class Teaching:
 
     def _rewritten(self, recipe: Recipe) -> Attempt:
         run = self._run
-        reserve = len(self.graded.items) * max(recipe.samples, 1)
+        reserve = len(self.graded.items) * recipe.calls_a_verdict
         writer = model_name(self._request.rewriter or recipe.model)
         search = RubricSearch(run, self._sample.of(self._teachers), recipe, writer, self._calls_left() - reserve)
         rubric = search.best_rubric()

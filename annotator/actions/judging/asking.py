@@ -80,7 +80,7 @@ class LooseAsker(Asker):
     ) -> None:
         """Each prompt comes with any later turns."""
         self._run, self.version, self.purpose, self._prompts, self._read = run, version, purpose, prompts, read
-        self.samples = max(version.recipe.samples, 1)
+        self.samples = version.recipe.calls_a_verdict
         # Below zero, and the job's own, so that no claim on them is anybody else's.
         first = -run.job.id * _PLACES_OF_A_JOB
         self.slots = range(slot_of(first, "original"), slot_of(first + len(prompts), "original"), 2)

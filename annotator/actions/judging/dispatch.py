@@ -23,6 +23,7 @@ from annotator.actions.judging.run import Run
 from annotator.domain.concurrency import Flight
 from annotator.domain.cost import Usage, likely_tokens
 from annotator.domain.errors import AnnotatorError, OverBudget, WorkFailed
+from annotator.domain.figures import duration
 from annotator.domain.item import Item
 from annotator.domain.rating import failure
 from annotator.domain.sampling import sample_parameters
@@ -36,6 +37,7 @@ from annotator.store.calls import Call
 
 ATTEMPTS = 6
 FIRST_WAIT_SECONDS = 0.2
+SILENT_SECONDS = 10
 # So many failures in a row end the run: the fault is not the items'.
 _MOST_SERVER_FAILURES, _MOST_USELESS_ANSWERS = 8, 20
 _LOOK_SECONDS, _REPORT_SECONDS = 0.05, 0.5
@@ -71,6 +73,8 @@ class Dispatcher:
 
         self._problem: AnnotatorError | None = None
         self._last_answer: float | None = None
+        self._silent_since = time.monotonic()
+        self._last_fault = ""  # since the last answer
         self._server_failures = self._useless_answers = 0
         self._kept_free = 0
         self._reported = 0.0
@@ -81,6 +85,7 @@ class Dispatcher:
                 while self._step():
                     self._collect()
         finally:
+            self._run.progress.stall = None
             for sent in self._in_flight.values():
                 if sent.flight:
                     self._gate.end(sent.flight, None)
@@ -136,10 +141,19 @@ class Dispatcher:
                 self._ready += self._claims.take(db, self._room_for_new())
             except OverBudget as error:
                 self._problem, run.progress.is_over_budget = error, True
-            run.progress.concurrency = self._gate.limit
+            run.progress.concurrency, run.progress.stall = self._gate.limit, self._stall()
             for note in list(self._client.notes.values()):
                 run.note(note)
             run.report(db)
+
+    def _stall(self) -> str | None:
+        if not (self._in_flight or self._delayed or self._last_fault):
+            # Waiting for a rate in the config, or for another job, is no silence of the model's.
+            self._silent_since = time.monotonic()
+        if (seconds := time.monotonic() - self._silent_since) < SILENT_SECONDS:
+            return None
+        cause = f"The last try: {self._last_fault}" if self._last_fault else "It may be loading, or busy."
+        return f"{self._recipe.model} has not answered for {duration(seconds)}. {cause}"
 
     def _send(self) -> bool:
         question = self._ready[0]
@@ -178,6 +192,7 @@ class Dispatcher:
         if sent.flight:
             self._gate.end(sent.flight, result, attempt.seconds)
         if isinstance(result, ProviderError):
+            self._last_fault = str(result)
             if self._tries_again(question, result) or self._problem:
                 return
             # If others were answered meanwhile, the fault is this item's.
@@ -185,7 +200,8 @@ class Dispatcher:
             is_servers_fault = is_alone and result.fault not in ("item", "too long")
             result = Completion("", Usage(), (), str(result))
         else:
-            self._last_answer, self._server_failures = time.monotonic(), 0
+            self._last_answer = self._silent_since = time.monotonic()
+            self._server_failures, self._last_fault = 0, ""
         usage = result.usage or Usage()
         self._gate.pace.correct(usage.input_tokens + usage.output_tokens - sent.tokens)
         self._run.spend(self._recipe.model, usage)

@@ -7,17 +7,18 @@ from annotator.actions.project import OpenTask, Project
 from annotator.domain.cost import Usage
 from annotator.domain.errors import NotFound
 from annotator.domain.job import Job, JobKind
+from annotator.domain.version import Version
 from annotator.store import jobs, versions
 from annotator.store.database import Store
 
 _RUNS_LISTED = 50
 
 
-def order_job(task: OpenTask, kind: JobKind, work: dict[str, Any], *, own: bool) -> Job:
+def order_job(task: OpenTask, kind: JobKind, work: dict[str, Any], *, own: bool, resumable: bool = True) -> Job:
     """Queue it for a server's worker or, with `own`, keep it for this process to carry out."""
     owner = task.store.owners.join() if own else None
     with task.store.write() as db:
-        job = jobs.add_job(db, task.id, kind, work, owner)
+        job = jobs.add_job(db, task.id, kind, work, owner, resumable=resumable)
     task.project.job_queued.set()
     return job
 
@@ -50,8 +51,12 @@ def cancel(task: OpenTask, job: Job) -> Job:
     return get_job(task, job.id)
 
 
+def versions_of_job(task: OpenTask, job: Job) -> dict[str, Version]:
+    return {name: versions.version_by_id(task.store.db, key) for name, key in job.work.get("versions", {}).items()}
+
+
 def job_document(task: OpenTask, job: Job) -> dict[str, Any]:
-    keys = {name: versions.version_by_id(task.store.db, key).key for name, key in job.work.get("versions", {}).items()}
+    keys = {name: version.key for name, version in versions_of_job(task, job).items()}
     progress = job.progress
     usage = spending_of(task, ((model, Usage(*counts)) for model, counts in progress.usage.items()))
     document = {
@@ -62,6 +67,7 @@ def job_document(task: OpenTask, job: Job) -> dict[str, Any]:
         "rate": progress.rate and round(progress.rate, 3),
         "seconds_left": None if job.finished else progress.seconds_left and round(progress.seconds_left, 1),
         "concurrency": progress.concurrency,
+        "stall": progress.stall if job.state == "running" else None,
         "prompt_version": keys.get(job.work.get("headline", "")),
         "prompt_version_by_schema": keys,
         "estimated_cost": job.work.get("estimate"),

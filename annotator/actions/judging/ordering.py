@@ -127,7 +127,7 @@ def choices_of(task: OpenTask, request: RunRequest, *, needs_key: bool, as_draft
     if not task.config.judge.enabled:
         raise BadInput("The judge is turned off. Set judge_alignment.enabled to true in the config.")
     choices = []
-    named = versions_called(task, request.version) if request.version else {}
+    named = versions_called(task, request.version, numbered_in=request.schemas or ()) if request.version else {}
     if named and (request.edits_anything or any(each.recipe.kind == "imported" for each in named.values())):
         raise BadInput("A version that is named is run as it is, and must not be an imported one.")
     for criterion in _criteria(task, request, named):

@@ -26,7 +26,7 @@ class VerdictAsker(Asker):
         self._run, self.version = run, version
         self._recipe, self._prompter = version.recipe, Prompter(version.recipe)
         self._labels = tuple(version.recipe.options)
-        self.samples = max(version.recipe.samples, 1)
+        self.samples = version.recipe.calls_a_verdict
         self.resumes_samples = self.samples > 1
 
     def still_needed(self, db: Database, slots: Sequence[int]) -> list[int]:

@@ -91,6 +91,7 @@ def usage_document(task: OpenTask) -> dict[str, Any]:
         "versions": [
             {
                 "prompt_version": version.key,
+                "number": version.number,
                 "schema": version.recipe.criterion,
                 "model": version.judge,
                 **each.document(),
@@ -116,7 +117,7 @@ def likely_usage(db: Database, task: OpenTask, recipe: Recipe, slots: Sequence[i
         ),
     ).usage
     written = alike.output_tokens / alike.calls if alike.calls else 1 if recipe.is_fast else _USUAL_ANSWER_TOKENS
-    count = len(slots) * max(recipe.samples, 1)
+    count = len(slots) * recipe.calls_a_verdict
     return Usage(calls=count, input_tokens=round(read * count), output_tokens=round(written * count))
 
 

@@ -15,6 +15,7 @@ from annotator.domain.stats.proportion import Proportion
 ENOUGH_ITEMS = 30
 # Labels are skewed where one has this share of gold.
 _SKEWED = 0.75
+SWAPPED_LABELS = "That is worse than chance, which often means that labels are swapped."
 
 # How many items have each (gold label, rater's label). An item whose gold is shared counts in parts.
 Tally = Mapping[tuple[str, str], float]
@@ -104,6 +105,11 @@ class Agreement:
     @property
     def too_few(self) -> bool:
         return self.n < ENOUGH_ITEMS
+
+    @property
+    def is_below_chance(self) -> bool:
+        """Beyond doubt."""
+        return not self.too_few and (self.lead or 0) < 0 and self.interval is not None and self.interval[1] < 0
 
     @property
     def conclusion(self) -> str:

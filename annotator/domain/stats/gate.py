@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from annotator.domain.figures import decimal, interval, percent
-from annotator.domain.stats.agreement import ENOUGH_ITEMS, Agreement
+from annotator.domain.stats.agreement import ENOUGH_ITEMS, SWAPPED_LABELS, Agreement
 from annotator.domain.text import counted
 
 Outcome = Literal["pass", "fail", "undecided"]
@@ -42,7 +42,7 @@ def decide(
     kappa, ends, n = agreement.lead, agreement.interval, agreement.n
     figure = f"{agreement.name} is {decimal(kappa)} (95%: {interval(ends)}) on {counted(n, 'item')}"
     if ends and not agreement.too_few and ends[1] < mark:
-        return Decision("fail", f"{figure}, wholly below {mark:g}.")
+        return Decision("fail", f"{figure}, wholly below {mark:g}." + f" {SWAPPED_LABELS}" * agreement.is_below_chance)
     if failed > MOST_FAILED * (n + failed):
         reason = (
             f"The judge failed on {failed:,} of {n + failed:,} items with gold ({percent(failed / (n + failed))}). "

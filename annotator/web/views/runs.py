@@ -76,7 +76,7 @@ def usage() -> ResponseReturnValue:
 @open_to("researcher")
 def page() -> ResponseReturnValue:
     task = current_task()
-    runs = [(job, jobs.job_document(task, job)) for job in jobs.latest_runs(task)]
+    runs = [(job, jobs.job_document(task, job), jobs.versions_of_job(task, job)) for job in jobs.latest_runs(task)]
     return render_template("report/runs.html", runs=runs, used=spending.usage_document(task))
 
 

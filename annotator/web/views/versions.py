@@ -69,7 +69,8 @@ def from_form(action: str) -> ResponseReturnValue:
         history.name_version(task, which.prompt_version, request.form.get("name", ""), which.scheme)
     else:
         history.make_current(task, which.prompt_version, which.scheme)
-    return redirect(url_for(".page", scheme=which.scheme), 303)
+    page = "workbench.page" if request.args.get("page") == "workbench" else ".page"
+    return redirect(url_for(page, scheme=which.scheme), 303)
 
 
 @blueprint.get("/api/versions")
