@@ -70,8 +70,8 @@ def way_back(compared: Compared) -> str:
 
 
 def _show(task: OpenTask, as_json: bool) -> None:
-    from annotator.actions.alignment.report import version_results
     from annotator.actions.alignment.report_document import versions_document
+    from annotator.actions.alignment.results import version_results
 
     if as_json:
         print_json(versions_document(task))

@@ -21,6 +21,7 @@ class Move(NamedTuple):
     kappa: float | None = None
     p_value: float | None = None
     interval: tuple[float, float] | None = None
+    is_on_same_gold: bool = False
 
 
 class Calibration(NamedTuple):
@@ -38,21 +39,13 @@ def agreement_of(criterion: Criterion, pairs: Pairs) -> Agreement:
     return Agreement(criterion=criterion, basis="blind", tally=Counter((gold, said) for gold, said in pairs.values()))
 
 
-def _shared(before: Pairs, now: Pairs) -> Counter[tuple[str, str, str]]:
-    return Counter(
+def move_between(criterion: Criterion, before: Pairs, now: Pairs) -> Move:
+    shared = Counter(
         (gold, before[key][1], said) for key, (gold, said) in now.items() if key in before and before[key][0] == gold
     )
-
-
-def is_same_gold(before: Pairs, now: Pairs) -> bool:
-    """Whatever the snapshots are called: most of today's items were judged then, against the same label."""
-    return 2 * _shared(before, now).total() >= len(now)
-
-
-def move_between(criterion: Criterion, before: Pairs, now: Pairs) -> Move:
-    if is_same_gold(before, now):
-        triples = _shared(before, now)
-        found = Comparison(criterion=criterion, basis="blind", triples=triples)
+    # Whatever the snapshots are called, it is the same gold if most of today's items had that label then.
+    if 2 * shared.total() >= len(now):
+        found = Comparison(criterion=criterion, basis="blind", triples=shared)
         return Move(
             "fell" if found.outcome == "worse" else "rose" if found.outcome == "better" else None,
             found.sentence("the reference", "this one").replace("this one is", "This one is"),
@@ -60,6 +53,7 @@ def move_between(criterion: Criterion, before: Pairs, now: Pairs) -> Move:
             found.new.lead,
             found.p_value,
             found.interval,
+            is_on_same_gold=True,
         )
     old, new = agreement_of(criterion, before), agreement_of(criterion, now)
     change = unpaired_change(old, new)

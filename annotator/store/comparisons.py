@@ -23,6 +23,7 @@ class Pairing(NamedTuple):
     labels: tuple[str, ...]
     sealed: bool = False
     sample: str | None = None  # the items' ids as JSON, where figures that read every item are to read only these
+    sampled_from: int | None = None  # this many items
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -34,7 +35,8 @@ class Pairing(NamedTuple):
 
 class VerdictCounts(NamedTuple):
     given: int
-    failed: int
+    failed: int  # on the open items, which are the ones that can be listed
+    asked: int  # with every failure
 
 
 IS_A_LABEL = "IN (SELECT value FROM json_each(:labels))"
@@ -55,13 +57,13 @@ def tallies(db: Database, version_id: int | None, *, sealed: bool = False) -> di
 
 
 def verdict_counts(db: Database, version_id: int | None) -> VerdictCounts:
-    """`failed` is of the open items, which are the ones that can be listed."""
-    (failed,) = db.execute(
-        """SELECT count(*) FROM verdicts INDEXED BY failed_verdicts
-        WHERE version_id = ? AND label IS NULL AND item_id NOT IN sealed""",
+    failed, failed_in_open = db.execute(
+        """SELECT count(*), count(*) FILTER (WHERE item_id NOT IN sealed) FROM verdicts INDEXED BY failed_verdicts
+        WHERE version_id = ? AND label IS NULL""",
         [version_id],
     ).fetchone()
-    return VerdictCounts(sum(total(db, version_id, "verdicts", sealed=each) for each in (False, True)), failed)
+    given = sum(total(db, version_id, "verdicts", sealed=each) for each in (False, True))
+    return VerdictCounts(given, failed_in_open, given + failed)
 
 
 def failures_with_gold(db: Database, pairing: Pairing) -> int:

@@ -1,7 +1,7 @@
 """Jobs, and the calls that they have in flight."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from sqlite_utils import Database
@@ -51,17 +51,18 @@ def latest_runs(db: Database, task_id: int, most: int) -> list[Job]:
 
 def unfinished_jobs(db: Database, kind: JobKind, **work: str) -> list[Job]:
     """Only those whose work has these values."""
-    having = "".join(f" AND json_extract(work, '$.{name}') = ?" for name in work)
-    rows = db.execute(f"{_SELECT} WHERE kind = ? AND {_UNFINISHED}{having}", [kind, *work.values()])
-    return sorted(map(_to_job, rows), key=lambda job: job.id)
+    return sorted(_unfinished(db, kind, work), key=lambda job: job.id)
 
 
 def is_at_work(db: Database, kind: JobKind, schedule: str) -> bool:
-    found = db.execute(
-        f"SELECT 1 FROM jobs WHERE kind = ? AND {_UNFINISHED} AND json_extract(work, '$.schedule') = ?",
-        [kind, schedule],
-    )
-    return found.fetchone() is not None
+    """Reads one job, since a sweep of thousands asks after each."""
+    return bool(_unfinished(db, kind, {"schedule": schedule}, most=1))
+
+
+def _unfinished(db: Database, kind: JobKind, work: Mapping[str, str], most: int = -1) -> list[Job]:
+    having = "".join(f" AND json_extract(work, '$.{name}') = ?" for name in work)
+    rows = db.execute(f"{_SELECT} WHERE kind = ? AND {_UNFINISHED}{having} LIMIT ?", [kind, *work.values(), most])
+    return list(map(_to_job, rows))
 
 
 def error_of_firing(db: Database, job: Job) -> str | None:

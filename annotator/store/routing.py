@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlite_utils import Database
 
 from annotator.domain.item import Item
-from annotator.store.comparisons import Pairing, verdict_counts
+from annotator.store.comparisons import Pairing
 from annotator.store.exemptions import is_asked
 from annotator.store.items import COLUMNS, to_item
 
@@ -90,13 +90,6 @@ def count_sure(db: Database, pairing: Pairing, threshold: float) -> tuple[int, i
         pairing.parameters | {"threshold": threshold},
     ).fetchone()
     return int(sure), read
-
-
-def count_asked(db: Database, version_id: int) -> int:
-    (failed,) = db.execute(
-        "SELECT count(*) FROM verdicts INDEXED BY failed_verdicts WHERE version_id = ? AND label IS NULL", [version_id]
-    ).fetchone()
-    return verdict_counts(db, version_id).given + int(failed)
 
 
 def label_sources(

@@ -7,7 +7,7 @@ from datetime import date
 from statistics import fmean
 from typing import NamedTuple
 
-from annotator.actions.alignment.report import VersionResult
+from annotator.actions.alignment.results import VersionResult
 from annotator.actions.online.overview import Overview
 from annotator.domain.calibration import Calibration
 from annotator.domain.figures import score

@@ -5,7 +5,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from annotator.actions.alignment.report import sorted_by
+from annotator.actions.alignment.results import sorted_by
 from annotator.domain.figures import (
     decimal,
     dollars,

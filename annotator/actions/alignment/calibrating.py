@@ -17,7 +17,7 @@ from annotator.actions.notifying import raise_event
 from annotator.actions.online.tasks import current_versions
 from annotator.actions.project import OpenTask
 from annotator.actions.transfer.exporting import ExportOptions, freeze, snapshot_called
-from annotator.domain.calibration import Calibration, Move, Pairs, agreement_of, is_same_gold, move_between
+from annotator.domain.calibration import Calibration, Move, Pairs, agreement_of, move_between
 from annotator.domain.criterion import Criterion
 from annotator.domain.errors import WorkFailed
 from annotator.domain.figures import rounded, rounded_ends
@@ -88,7 +88,7 @@ def calibrate(run: Run) -> None:
 
 def _first_snapshot(task: OpenTask) -> Snapshot:
     if not any(gold.labelled_item_ids(task.store.db, key, 1) for key in task.criterion_ids.values()):
-        raise WorkFailed("There is no gold to calibrate on. Label some items first.")
+        raise WorkFailed("There is no gold to check the judge against. Label some items first.")
     return freeze(task, f"calibration-{datetime.now(UTC):%Y-%m-%d}", ExportOptions())
 
 
@@ -107,7 +107,7 @@ def _calibrate(run: Run, criterion: Criterion, version: Version, snapshot: Snaps
             again = move_between(criterion, reference.pairs, _judged(run, criterion, version, rows))
             if again.direction != move.direction:
                 move = move._replace(direction=None, sentence=f"{move.sentence} A second pass did not confirm that.")
-        is_reference = bool(move.direction) or not is_same_gold(reference.pairs, pairs)
+        is_reference = bool(move.direction) or not move.is_on_same_gold
     if not move.direction and (len(pairs) < ENOUGH_ITEMS or failed > MOST_FAILED * len(rows)):
         is_reference = False
         move = move if reference else Move(None, "It has too few verdicts for later ones to be compared with it.")

@@ -26,8 +26,9 @@ from annotator.domain.text import counted
 from annotator.domain.version import Version
 from annotator.files.writing import write_json
 from annotator.store import comparisons, versions
+from annotator.store.comparisons import Pairing
 from annotator.store.listing import Listing
-from annotator.store.sampling import sample_remark, sampled
+from annotator.store.sampling import sampled, sampling_remark
 
 
 class CompareRequest(Request):
@@ -43,15 +44,15 @@ class Compared:
     new: Version
     current: Version | None
     whole: tuple[Measured, Measured]  # each on all of its own items
+    pairing: Pairing  # that the comparison has read
     comparison: Comparison
     failed: tuple[int, int]
     holdout: Holdout | None = None
-    sampled_from: int | None = None  # this many items
 
     @property
     def sentence(self) -> str:
         comparison = self.comparison
-        if self.new.is_trial or self.old.is_trial:
+        if self.outcome == "trial":
             return (
                 f"Tried on {counted(comparison.n, 'item')}: {comparison.fixed:,} fixed and {comparison.broken:,} "
                 "broken. With errors picked on purpose, only a run on all items can say whether the edit helps."
@@ -72,7 +73,7 @@ class Compared:
         winner = outcome == "better"
         lost = self.failed[winner] - self.failed[not winner]
         is_spoilt = outcome in ("better", "worse") and lost > MOST_FAILED * (
-            (self.sampled_from or self.comparison.n) + self.failed[winner]
+            (self.pairing.sampled_from or self.comparison.n) + self.failed[winner]
         )
         return "too many failures" if is_spoilt else outcome
 
@@ -94,7 +95,7 @@ class Compared:
         comparison = self.comparison
         low, high = (self.outcome == "no detectable difference" and comparison.interval) or (0, 0)
         remarks = [
-            self.sampled_from and sample_remark("These figures", self.sampled_from, "compare"),
+            sampling_remark(self.pairing, "These figures", "compare"),
             self.outcome != "trial" and comparison.n > 1 and comparison.new.note
             and f"For {self.new.name}, {comparison.new.note}",
             low * high > 0
@@ -135,17 +136,16 @@ def compare_versions(
 ) -> Compared:
     after = measure(db, task, criterion, new, basis, sealed=sealed)
     before = measure(db, task, criterion, old, after.agreement.basis, sealed=sealed)
-    n = min(before.agreement.n, after.agreement.n)
-    pairing = sampled(db, after.pairing, n) if quickly else after.pairing
+    pairing = sampled(db, after.pairing, min(before.agreement.n, after.agreement.n), quickly=quickly)
     triples = comparisons.triples(db, pairing, old.id)
     return Compared(
         old=old,
         new=new,
         current=versions.current_version(db, task.id_of(criterion)),
         whole=(before, after),
+        pairing=pairing,
         comparison=Comparison(criterion=criterion, basis=after.agreement.basis, triples=triples),
         failed=(comparisons.failures_with_gold(db, before.pairing), comparisons.failures_with_gold(db, after.pairing)),
-        sampled_from=n if pairing.sample else None,
     )
 
 

@@ -18,7 +18,7 @@ from annotator.domain.stats.reliability import Reliability
 from annotator.domain.text import counted
 from annotator.store import comparisons, people
 from annotator.store.ballots import ballots_beside_verdicts
-from annotator.store.sampling import sample_remark, sampled
+from annotator.store.sampling import sampled, sampling_remark
 
 _NEEDS_A_DIRECTION = "is not measured: it needs two labels, or an ordered scale."
 
@@ -57,8 +57,7 @@ class Findings:
 def read_findings(
     db: Database, task: OpenTask, measured: Measured, epsilon: float | None, *, quickly: bool
 ) -> Findings:
-    if quickly:
-        measured = replace(measured, pairing=sampled(db, measured.pairing, measured.agreement.n))
+    measured = replace(measured, pairing=sampled(db, measured.pairing, measured.agreement.n, quickly=quickly))
     criterion, pairing, config = measured.criterion, measured.pairing, task.config
     ballots = ballots_beside_verdicts(db, pairing)
     confidences = comparisons.by_confidence(db, pairing)
@@ -70,7 +69,7 @@ def read_findings(
         length=_pair_length(db, measured) if criterion.pair else _length(criterion, lengths),
         cohorts=[gaps_by(criterion, field, comparisons.by_cohort(db, pairing, field)) for field in config.cohorts],
         lengths=lengths,
-        remark=sample_remark("The findings below", measured.agreement.n, "report") if pairing.sample else None,
+        remark=sampling_remark(pairing, "The findings below", "report"),
     )
 
 

@@ -1,6 +1,5 @@
 """Work out how far each judge version agrees with gold."""
 
-import math
 from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Annotated
@@ -13,20 +12,19 @@ from annotator.actions.alignment.findings import Findings, read_findings
 from annotator.actions.alignment.history import versions_called
 from annotator.actions.alignment.holdout import Holdout, holdout_of
 from annotator.actions.alignment.measuring import Measured, measure
-from annotator.actions.judging.spending import Spending, spent_by_version
+from annotator.actions.alignment.results import VersionResult, read_results, sorted_by
 from annotator.actions.project import OpenTask
 from annotator.domain.assignment import sample_remark
 from annotator.domain.criterion import NOT_APPLICABLE, Criterion
 from annotator.domain.errors import listed, quoted
 from annotator.domain.rating import GoldBasis
 from annotator.domain.request import Request
-from annotator.domain.stats.agreement import Agreement
 from annotator.domain.stats.human_agreement import HumanAgreement
 from annotator.domain.stats.position import PositionBias
 from annotator.domain.text import counted
 from annotator.domain.trust import Trust
 from annotator.domain.version import NO_PROBABILITIES, Version
-from annotator.store import calls, comparisons, exemptions, gold, labels, stale, versions
+from annotator.store import comparisons, exemptions, gold, labels, stale, versions
 from annotator.store.listing import count_corrected
 
 
@@ -35,18 +33,6 @@ class ReportRequest(Request):
     scheme: str | None = None
     basis: GoldBasis | None = None
     epsilon: Annotated[float, Field(ge=0, le=1)] | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class VersionResult:
-    version: Version
-    is_current: bool
-    agreement: Agreement
-    verdicts: int
-    failed: int
-    spent: Spending | None
-    seconds: float | None  # of a call
-    cost_of_a_thousand: float | None  # items, with every call that they took
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -146,10 +132,9 @@ def read_report(
     """`in_full` adds the findings, which read every compared item or, `quickly`, a sample of very many."""
     config, name = task.config, request.prompt_version
     picked = versions_called(task, name, numbered_in=[request.scheme] if request.scheme else ()) if name else {}
-    spent = {version.id: used for version, used in spent_by_version(db, task)}
     parts = {}
     for criterion in [config.criterion(request.scheme)] if request.scheme else config.criteria:
-        part = _criterion_report(db, task, criterion, picked.get(criterion.name), request.basis, spent)
+        part = _criterion_report(db, task, criterion, picked.get(criterion.name), request.basis)
         if in_full:
             findings = read_findings(db, task, part, request.epsilon, quickly=quickly)
             trust = replace(part.trust, concerns=(*part.trust.concerns, *findings.concerns))
@@ -163,33 +148,12 @@ def read_report(
     return Report(criteria=judged, version=lead)
 
 
-def version_results(task: OpenTask, criterion: Criterion, basis: GoldBasis | None) -> list[VersionResult]:
-    with task.store.read() as db:
-        return _history(db, task, criterion, basis, {version.id: used for version, used in spent_by_version(db, task)})
-
-
-def sorted_by(results: list[VersionResult], order: str) -> list[VersionResult]:
-    """The best first, and the unknown last."""
-
-    def rank(result: VersionResult) -> float:
-        kappa = result.agreement.lead
-        value = {"kappa": kappa and -kappa, "cost": result.cost_of_a_thousand, "latency": result.seconds}.get(order, 0)
-        return math.inf if value is None else value
-
-    return sorted(results, key=rank)
-
-
 def human_agreement(task: OpenTask, criterion: Criterion, counts: gold.GoldCounts) -> HumanAgreement:
     return HumanAgreement(criterion=criterion, rule=task.config.gold_rule(criterion), patterns=counts.by_pattern)
 
 
 def _criterion_report(
-    db: Database,
-    task: OpenTask,
-    criterion: Criterion,
-    picked: Version | None,
-    basis: GoldBasis | None,
-    spent: dict[int, Spending],
+    db: Database, task: OpenTask, criterion: Criterion, picked: Version | None, basis: GoldBasis | None
 ) -> CriterionReport:
     criterion_id = task.id_of(criterion)
     current = versions.current_version(db, criterion_id)
@@ -201,7 +165,7 @@ def _criterion_report(
     for (_, judged), count in agreement.tally.items():
         if count and judged not in criterion.labels:
             unknown_verdicts[judged] += round(count)
-    humans, history = human_agreement(task, criterion, counts), _history(db, task, criterion, basis, spent)
+    humans, history = human_agreement(task, criterion, counts), read_results(db, task, criterion, basis)
     position, sealed = _position(db, task, criterion, version_id), holdout_of(db, task, criterion, agreement.basis)
     mark, items = task.config.judge.min_kappa, exemptions.asked_count(db, criterion_id)
     standing = standing_of(db, task, measured, mark)
@@ -251,31 +215,3 @@ def _position(db: Database, task: OpenTask, criterion: Criterion, version_id: in
     first, second = [label for label, _ in shown_in_order] or criterion.labels[:2]
     counts = comparisons.both_orders(db, version_id)
     return PositionBias.of(counts, first, second) if counts else None
-
-
-def _history(
-    db: Database, task: OpenTask, criterion: Criterion, basis: GoldBasis | None, spent: dict[int, Spending]
-) -> list[VersionResult]:
-    seconds = calls.seconds_by_version(db, task.id_of(criterion))
-    current = versions.current_version(db, task.id_of(criterion))
-    results: list[VersionResult] = []
-    for version in versions.versions_of(db, task.id_of(criterion)):
-        given, failed = comparisons.verdict_counts(db, version.id)
-        cost = spent[version.id].cost if version.id in spent else None
-        costs = [None if cost is None else 1_000 * cost / (given + failed or 1)]
-        times = [seconds.get(version.id)]
-        if members := [each for each in results if each.version.key in version.recipe.members]:
-            costs, times = [each.cost_of_a_thousand for each in members], [each.seconds for each in members]
-        results.append(
-            VersionResult(
-                version=version,
-                is_current=version == current,
-                agreement=measure(db, task, criterion, version, basis).agreement,
-                verdicts=given,
-                failed=failed,
-                spent=spent.get(version.id),
-                seconds=None if None in times else sum(filter(None, times)),
-                cost_of_a_thousand=None if None in costs else sum(filter(None, costs)),
-            )
-        )
-    return results

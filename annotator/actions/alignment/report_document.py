@@ -6,14 +6,8 @@ from typing import Any, get_args
 from sqlite_utils import Database
 
 from annotator.actions.alignment.findings_document import eval_card, findings_figures, position_figures
-from annotator.actions.alignment.report import (
-    CriterionReport,
-    Report,
-    ReportRequest,
-    VersionResult,
-    read_report,
-    version_results,
-)
+from annotator.actions.alignment.report import CriterionReport, Report, ReportRequest, read_report
+from annotator.actions.alignment.results import VersionResult, version_results
 from annotator.actions.project import OpenTask
 from annotator.domain.figures import rounded, rounded_ends
 from annotator.domain.selection import Selection

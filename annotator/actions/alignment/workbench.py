@@ -115,7 +115,7 @@ def review(
             return Listing(db, measured.pairing, which, other.id if other else None, task.config.fields)
 
         is_counted = selection == Selection(show=view.show, sort=view.sort) and view.show in counts
-        if compared and compared.sampled_from and view.show in ("fixed", "broken"):
+        if compared and compared.pairing.sample and view.show in ("fixed", "broken"):
             is_counted = False
         most = view.page * PAGE_SIZE + _MOST_COUNTED_AHEAD if quickly and not is_counted else -1
         total = counts[view.show] if is_counted else listing(selection).count(most)

@@ -8,7 +8,7 @@ from sqlite_utils import Database
 from annotator.actions.improving.attempt import Attempt, skipped
 from annotator.actions.improving.ordering import Method
 from annotator.actions.improving.sample import Sample
-from annotator.actions.judging.deriving import derive, members_of
+from annotator.actions.judging.deriving import derive, makers_of
 from annotator.actions.project import OpenTask
 from annotator.domain.improving.blend import Places
 from annotator.domain.improving.derivation import Derivation
@@ -28,11 +28,6 @@ _COVERAGE = 0.9
 _MOST_LABELS = 20
 
 
-def lead_of(db: Database, criterion_id: int, version: Version) -> Version:
-    """A derived version's weightiest member, or the version itself."""
-    return next(iter(members_of(db, criterion_id, version.recipe.members)), version)
-
-
 class Blending:
     """One search, over these methods and the versions that others have just made."""
 
@@ -40,7 +35,7 @@ class Blending:
         self._sample, self._methods = sample, methods
         criterion_id, scale = sample.measured.pairing.criterion_id, sample.scale
         self._made = {attempt.version.id: attempt.method for attempt in made if attempt.version}
-        own = [lead_of(db, criterion_id, sample.base), *(attempt.version for attempt in made if attempt.version)]
+        own = [makers_of(db, criterion_id, sample.base)[0], *(attempt.version for attempt in made if attempt.version)]
         # Derived judges and the baseline were fitted on these labels, which would leak across the folds.
         others = [each for each in versions.versions_of(db, criterion_id) if each.recipe.kind in ("model", "imported")]
         self._judges, columns = [], []

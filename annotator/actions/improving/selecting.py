@@ -5,15 +5,13 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from pydantic import Field
-from sqlite_utils import Database
 
 from annotator.actions.alignment.history import one_version, versions_called
 from annotator.actions.alignment.measuring import measure
-from annotator.actions.alignment.report import version_results
 from annotator.actions.annotating.queueing import order_queue
 from annotator.actions.judging.ordering import order_run
 from annotator.actions.judging.request import ModelName, RunRequest
-from annotator.actions.judging.spending import spent_by_version
+from annotator.actions.judging.spending import cost_of_an_item
 from annotator.actions.project import OpenTask
 from annotator.domain.criterion import Criterion
 from annotator.domain.errors import BadInput, NotFound
@@ -26,7 +24,7 @@ from annotator.domain.text import counted
 from annotator.domain.version import Version
 from annotator.store import comparisons, derived, exemptions, queue, routing, versions
 from annotator.store.routing import Routing
-from annotator.store.sampling import sample_remark, sampled
+from annotator.store.sampling import sampled, sampling_remark
 
 PEOPLE, NOWHERE, OFF = "people", "nowhere", "off"
 
@@ -60,7 +58,7 @@ class Selective:
     stronger: Version | None
     stronger_agrees: Proportion | None  # on the labelled items that were sent to it
     dollars_saved: float | None
-    sampled_from: int | None  # this many labelled items
+    sampling: str | None  # a remark, where not every labelled item was read
 
     @property
     def sentence(self) -> str:
@@ -86,8 +84,8 @@ class Selective:
                 f"{counted(found.errors, 'error')}. It holds if those are a random sample that no rubric was tuned "
                 "on, and while the items stay alike."
             )
-        if self.sampled_from:
-            yield sample_remark("These figures", self.sampled_from, "selective") + " So does Apply."
+        if self.sampling:
+            yield f"{self.sampling} So does Apply."
         if self.unjudged > 0:
             yield f"Not judged yet: {counted(self.unjudged, 'item')}. Run the judge on unlabelled items too."
         if (saved := self.dollars_saved) is not None:
@@ -196,9 +194,6 @@ def _route(task: OpenTask, routings: dict[int, Routing | None]) -> None:
 def _selective(
     task: OpenTask, criterion: Criterion, version: Version, request: SelectiveRequest, quickly: bool
 ) -> Selective:
-    own_cost = next(
-        (each.cost_of_a_thousand for each in version_results(task, criterion, None) if each.version == version), None
-    )
     with task.store.read() as db:
         stored = routing.routing_of(db, task.id_of(criterion))
         applied = stored if stored and stored.version_id == version.id else None
@@ -207,16 +202,17 @@ def _selective(
             request.risk or (stored.risk if stored else 0.1),
         )
         measured = measure(db, task, criterion, version, "blind")
-        pairing = sampled(db, measured.pairing, measured.agreement.n) if quickly else measured.pairing
+        pairing = sampled(db, measured.pairing, measured.agreement.n, quickly=quickly)
         counts = comparisons.by_confidence(db, pairing, fairly_picked=True)
         threshold = None if version.is_trial else safe_threshold(counts, target, risk)
-        asked = routing.count_asked(db, version.id)
+        asked = comparisons.verdict_counts(db, version.id).asked
         sure, read = routing.count_sure(db, pairing, threshold.confidence) if threshold else (0, 1)
         automated = round(asked * sure / read)
         stronger = versions.version_by_id(db, applied.stronger_id) if applied and applied.stronger_id else None
         review_cost = request.review_cost
         if review_cost is None and stronger:
-            review_cost = _cost_of_an_item(db, task, stronger)
+            review_cost = cost_of_an_item(db, task, stronger)
+        own_cost = asked * (cost_of_an_item(db, task, version) or 0)
         return Selective(
             criterion=criterion,
             version=version,
@@ -230,12 +226,6 @@ def _selective(
             applied=applied,
             stronger=stronger,
             stronger_agrees=Proportion(*routing.stronger_agreement(db, task.id_of(criterion))) if stronger else None,
-            sampled_from=measured.agreement.n if pairing.sample else None,
-            dollars_saved=None if review_cost is None else automated * review_cost - asked * (own_cost or 0) / 1_000,
+            sampling=sampling_remark(pairing, "These figures", "selective"),
+            dollars_saved=None if review_cost is None else automated * review_cost - own_cost,
         )
-
-
-def _cost_of_an_item(db: Database, task: OpenTask, version: Version) -> float | None:
-    cost = next((spent.cost for each, spent in spent_by_version(db, task) if each.id == version.id), None)
-    asked = routing.count_asked(db, version.id)
-    return cost / asked if cost is not None and asked else None

@@ -6,10 +6,10 @@ from itertools import accumulate
 from typing import Literal
 
 from annotator.actions.improving.attempt import Attempt, skipped
-from annotator.actions.improving.blending import lead_of
 from annotator.actions.improving.ordering import ImproveRequest, Method
 from annotator.actions.improving.rewriting import NEEDS_GEPA, RubricSearch, has_gepa
 from annotator.actions.improving.sample import Sample
+from annotator.actions.judging.deriving import makers_of
 from annotator.actions.judging.examples import unsealed
 from annotator.actions.judging.ordering import choices_of
 from annotator.actions.judging.request import RunRequest
@@ -44,7 +44,8 @@ class Teaching:
         try:
             recipe = self._recipe() if asked else None
         except AnnotatorError as error:
-            return [Attempt(method=method, status=self._status(error), note=str(error)) for method in asked]
+            status: Literal["skipped", "failed"] = "skipped" if isinstance(error, BadInput) else "failed"
+            return [Attempt(method=method, status=status, note=str(error)) for method in asked]
         if recipe is None:
             return [skipped(method, "It needs a model to ask, and none is set.") for method in asked]
         if not any(map(self._sample.is_wrong, self._sample.compared)):
@@ -62,13 +63,10 @@ class Teaching:
                 self._run.progress.is_over_budget |= isinstance(error, OverBudget)
         return found
 
-    def _status(self, error: AnnotatorError) -> Literal["skipped", "failed"]:
-        return "skipped" if isinstance(error, BadInput) else "failed"
-
     def _recipe(self) -> Recipe | None:
         """The base's own prompt or, where it has none, the one that a run would use."""
         task, db = self._run.task, self._run.task.store.db
-        lead = lead_of(db, task.id_of(self._criterion), self._sample.base).recipe
+        lead = makers_of(db, task.id_of(self._criterion), self._sample.base)[0].recipe
         if not task.config.judge.enabled or (lead.kind != "model" and not task.config.judge.asks_a_model):
             return None
         if lead.kind == "model":

@@ -14,10 +14,14 @@ def members_of(db: Database, criterion_id: int, keys: Sequence[str]) -> list[Ver
     return [member for key in keys if (member := versions.version_by_key(db, criterion_id, key))]
 
 
+def makers_of(db: Database, criterion_id: int, version: Version) -> list[Version]:
+    """A derived version's members, the weightiest first, or else the version itself."""
+    return members_of(db, criterion_id, version.recipe.members) or [version]
+
+
 def askable(db: Database, criterion_id: int, version: Version) -> list[Version]:
     """The versions that must be asked for this one to rate a new item."""
-    whole = members_of(db, criterion_id, version.recipe.members) or [version]
-    return [each for each in whole if each.recipe.kind != "imported"]
+    return [each for each in makers_of(db, criterion_id, version) if each.recipe.kind != "imported"]
 
 
 def follow_members(db: Database, criterion_id: int, member_ids: Sequence[int], item_ids: Sequence[int]) -> None:

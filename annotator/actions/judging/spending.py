@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlite_utils import Database
 
+from annotator.actions.judging.deriving import makers_of
 from annotator.actions.project import OpenTask
 from annotator.domain.cost import FREE, Price, Usage, likely_tokens
 from annotator.domain.errors import BadInput, OverBudget, listed
@@ -16,7 +17,7 @@ from annotator.domain.rating import item_of
 from annotator.domain.version import Recipe, Version
 from annotator.files.prices import AS_OF, list_prices
 from annotator.outbound.providers import is_self_hosted
-from annotator.store import calls, items, versions
+from annotator.store import calls, comparisons, items, versions
 
 _ITEMS_SAMPLED = 100
 # Until the model has answered on this scheme: two sentences and a label, and the tokens that frame a prompt.
@@ -79,6 +80,16 @@ def spent_by_version(db: Database, task: OpenTask) -> list[tuple[Version, Spendi
 
 def spent(db: Database, task: OpenTask) -> Spending:
     return spending_of(task, (pair for _, each in spent_by_version(db, task) for pair in each.by_model.items()))
+
+
+def cost_of_an_item(db: Database, task: OpenTask, version: Version) -> float | None:
+    """With every call that it took. A derived version's is the sum of its members'."""
+    used, costs = calls.usage_by_version(db, task.id), []
+    for each in makers_of(db, task.criterion_ids[version.recipe.criterion], version):
+        if each.id not in used or not (price := price_of(task, each.recipe.model)):
+            return None
+        costs.append(price.of(used[each.id]) / (comparisons.verdict_counts(db, each.id).asked or 1))
+    return sum(costs)
 
 
 def usage_document(task: OpenTask) -> dict[str, Any]:

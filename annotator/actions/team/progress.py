@@ -19,7 +19,7 @@ from annotator.domain.stats.human_agreement import HumanAgreement, against_the_r
 from annotator.store import gold, people, queue, visits
 from annotator.store.ballots import ballots
 from annotator.store.comparisons import Pairing
-from annotator.store.sampling import sample_remark, sampled
+from annotator.store.sampling import sampled, sampling_remark
 from annotator.store.visits import Remark, Work
 
 MOST_PAIRS = 100
@@ -117,8 +117,7 @@ def _agreement(
         has_blind_pairs = human_agreement(task, criterion, gold.gold_counts(db, criterion_id, "blind")).coincidences.n
         basis = "blind" if has_blind_pairs else "all"
     overall = human_agreement(task, criterion, gold.gold_counts(db, criterion_id, basis))
-    pairing, n = Pairing(None, criterion_id, basis, criterion.labels), overall.coincidences.n
-    pairing = sampled(db, pairing, n) if quickly else pairing
+    pairing = sampled(db, Pairing(None, criterion_id, basis, criterion.labels), overall.coincidences.n, quickly=quickly)
     votes = ballots(db, pairing)
     rest = against_the_rest(votes, criterion, overall.rule, basis)
     pairs = pair_by_pair(votes, criterion, basis)
@@ -130,5 +129,5 @@ def _agreement(
         against_rest=[(name, rest[person_id]) for person_id, name in names.items() if person_id in rest],
         pairs=[(names[first], names[second], pairs[first, second]) for first, second in sorted(largest)],
         pair_count=len(pairs),
-        remark=sample_remark("The tables", n, "agreement") if pairing.sample else None,
+        remark=sampling_remark(pairing, "The tables", "agreement"),
     )

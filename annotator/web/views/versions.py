@@ -7,8 +7,8 @@ from flask.typing import ResponseReturnValue
 
 from annotator.actions.alignment import comparing, history
 from annotator.actions.alignment.comparing import CompareRequest
-from annotator.actions.alignment.report import version_results
 from annotator.actions.alignment.report_document import versions_document
+from annotator.actions.alignment.results import version_results
 from annotator.actions.alignment.reviewing import first_rows, note_download
 from annotator.actions.alignment.workbench import criterion_of
 from annotator.domain.rating import GoldBasis
