@@ -1,6 +1,7 @@
 """List a version's verdicts beside gold, as a selection has them."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import NamedTuple
@@ -37,8 +38,18 @@ _FILTERS = {
     "judged": "verdicts.label = :judged",
     "tag": "verdicts.item_id IN (SELECT item_id FROM tags WHERE criterion_id = :criterion_id AND tag = :tag)",
     "item_id": "verdicts.item_id = :item_id",
-    "search": "is_found(items.fields, items.key, coalesce(reasoning, ''), coalesce(error, ''))",
 }
+_SEARCHED = ("items.fields", "items.key", "coalesce(reasoning, '')", "coalesce(error, '')")
+# LIKE folds only ASCII, so it can rule out only the rows that hold nothing else. It spares Python most of them.
+_MAY_MATCH = " OR ".join(
+    [
+        *(f"{text} LIKE :pattern" for text in _SEARCHED),
+        *(f"length({text}) != length(CAST({text} AS BLOB))" for text in _SEARCHED),
+    ]
+)
+_IS_FOUND = f"CASE WHEN {_MAY_MATCH} THEN is_found({', '.join(_SEARCHED)}) END"
+# What JSON spells another way in `items.fields`.
+_ESCAPED = re.compile(r'["\\\x00-\x1f]')
 _ORDERS: dict[Sort, str] = {"file": "", "confident": "confidence DESC,", "unsure": "confidence NULLS LAST,"}
 _DETAILS = "CROSS JOIN items ON items.id = verdicts.item_id CROSS JOIN ratings ON ratings.id = rating_id"
 
@@ -72,7 +83,9 @@ class Listing:
                 text = folded(" ".join([*field_texts(json.loads(fields), searched_fields).values(), *others]))
                 return all(word in text for word in words)
 
-            db.conn.create_function("is_found", 4, is_found)
+            db.conn.create_function("is_found", len(_SEARCHED), is_found)
+            self._where += f" AND {_IS_FOUND}"
+            self._parameters["pattern"] = f"%{_ESCAPED.sub('%', max(words, key=len))}%"
 
     def rows(self, offset: int = 0, limit: int = -1) -> Iterator[Listed]:
         rows = self._db.execute(

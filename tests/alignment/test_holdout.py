@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.support.scripted_model import verdict
+from tests.support.scripted_model import follow_the_item, verdict
 
 
 @pytest.fixture
@@ -99,3 +99,11 @@ def test_a_run_judges_it_and_taking_the_seal_off_counts_it_again(task, sealed, m
     task.configure(gold={"holdout": None})
     assert task.report()["n"] == 99
     assert "has no holdout" in task.json("gate", "--holdout", exit_code=2)["error"]
+
+
+def test_an_item_that_fails_in_the_holdout_counts_towards_the_cost_of_a_thousand(task, hundred, model):
+    task.configure(gold={"holdout": 0.5}, ai_budget={"prices": {"scripted": [1_000, 5_000]}})
+    model.script = lambda call: "Hm." if "0 say" in call.item else follow_the_item(call)
+    task.json("judge", exit_code=1)
+    (version,) = task.json("version list")["prompt_versions"]
+    assert (version["failed"] < 10, version["cost_usd_per_1000"]) == (True, 200)

@@ -1,5 +1,8 @@
 import pytest
 
+from annotator.actions.alignment import workbench
+from annotator.domain.item import as_text
+from annotator.domain.text import folded
 from tests.support.server import wait_until
 
 
@@ -85,3 +88,47 @@ def test_reading_a_verdict_here_ends_blindness(task, hundred, serve):
     admin.get("/admin/workbench")
     admin.label("bad"), admin.label("bad")
     assert [row["basis"] for row in task.export("labels") if row["annotator"] == "admin1"] == ["assisted", "blind"]
+
+
+def test_a_search_finds_what_folding_every_text_would(task):
+    texts = [
+        'Say "Hi"',
+        "C:\\temp",
+        "STRASSE",
+        "Straße",
+        "ＦＵＬＬ ﬁne",
+        "Café",
+        "Cafe\u0301",
+        "a_b 5%",
+        "one\ntwo",
+        "n\x00ul",
+    ]
+    values = [*texts, [1e3, {"Key": None}], 10**20]
+    task.write_items([{"id": f"k{number}", "text": text, "hidden": "secret"} for number, text in enumerate(values)])
+    task.import_verdicts({f"k{number}": "good" for number in range(len(values))})
+    opened = task.open().task()
+    searches = [
+        '"hi"',
+        "c:\\t",
+        "ß",
+        "full FINE",
+        "é",
+        "cafe",
+        "_",
+        "%",
+        "ntwo",
+        "two one",
+        "\x00u",
+        "1000.0",
+        '"key":',
+        "k1",
+        "secret",
+        " ",
+    ]
+    for search in searches:
+        found = workbench.review(opened, None, workbench.View(show="all", q=search)).rows
+        assert [row.item.key for row in found] == [
+            f"k{number}"
+            for number, value in enumerate(values)
+            if all(word in folded(f"{as_text(value)} k{number}") for word in folded(search).split())
+        ], search
