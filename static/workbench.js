@@ -7,6 +7,11 @@ document.addEventListener("judged", ({ detail }) => {
 
 document.addEventListener("change", ({ target }) => target.matches(".filters select") && target.form.requestSubmit());
 
+// A run's progress shows beneath its button, which on a low screen is out of sight.
+document.addEventListener("click", ({ target }) => {
+  if (target.closest("#editor .main button")) document.querySelector(".estimate").scrollIntoView({ block: "nearest" });
+});
+
 document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.target.closest("#editor")) {
     document.querySelector("#try").click();

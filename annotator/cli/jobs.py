@@ -52,5 +52,5 @@ def usage(task: OpenTask, as_json: bool) -> None:
         print_json(used)
         return
     for each in used["versions"]:
-        say(f"{each['prompt_version']}  {each['schema']}, v{each['number']} ({each['model']}): {outlay(each)}")
+        say(f"{each['prompt_version']}  {each['schema']}, {each['version_name']}: {outlay(each)}")
     say(f"In all: {outlay(used)}" + ("" if used["cap_usd"] is None else f", under a cap of {dollars(used['cap_usd'])}"))

@@ -80,3 +80,16 @@ def test_a_first_run_says_that_it_is_under_way_and_that_its_model_is_silent(task
     expect(report.locator(".answer")).to_contain_text("v1 (ollama/scripted)")
     expect(workbench.locator("#review")).to_contain_text("The judge matches gold")
     assert task.json("job list")["jobs"][0]["stall"] is None
+
+
+def test_a_run_from_the_workbench_brings_its_progress_into_view(task, model, serve, visit):
+    task.import_labels({"i1": "good"})
+    release = threading.Event()
+    model.script = lambda call: (release.wait(90), follow_the_item(call))[1]
+    server = serve()
+    page = visit(server, server.admin_link, "admin1")
+    page.goto("/admin/workbench")
+    expect(page.locator(".estimate")).to_contain_text("Estimate")
+    page.locator("[name=rubric]").press("Control+Enter")
+    expect(page.locator(".job small")).to_be_in_viewport(ratio=1)
+    release.set()

@@ -102,7 +102,7 @@ def usage_document(task: OpenTask) -> dict[str, Any]:
         "versions": [
             {
                 "prompt_version": version.key,
-                "number": version.number,
+                "version_name": version.name,
                 "schema": version.recipe.criterion,
                 "model": version.judge,
                 **each.document(),

@@ -42,7 +42,9 @@ def decide(
     kappa, ends, n = agreement.lead, agreement.interval, agreement.n
     figure = f"{agreement.name} is {decimal(kappa)} (95%: {interval(ends)}) on {counted(n, 'item')}"
     if ends and not agreement.too_few and ends[1] < mark:
-        return Decision("fail", f"{figure}, wholly below {mark:g}." + f" {SWAPPED_LABELS}" * agreement.is_below_chance)
+        if agreement.is_below_chance:
+            return Decision("fail", f"{figure}, wholly below {min(mark, 0):g}. {SWAPPED_LABELS}")
+        return Decision("fail", f"{figure}, wholly below {mark:g}.")
     if failed > MOST_FAILED * (n + failed):
         reason = (
             f"The judge failed on {failed:,} of {n + failed:,} items with gold ({percent(failed / (n + failed))}). "
