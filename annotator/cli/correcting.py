@@ -32,7 +32,7 @@ def rename_label(task: OpenTask, old: str, new: str, scheme: str | None) -> None
     """After renaming a label in the config, let the ratings given as OLD count as NEW."""
     from annotator.actions import corrections
 
-    criteria = [task.config.criterion(scheme)] if scheme else task.config.criteria
+    criteria = task.config.criteria_named(scheme)
     criteria = [each for each in criteria if new in each.labels] or criteria
     if len(criteria) > 1:
         raise BadInput(f"Say with --scheme which is meant: {listed(each.name for each in criteria)}.")

@@ -1,6 +1,6 @@
 """A task: its items' source, what is asked of them, and who and what rates them."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -171,9 +171,9 @@ class Task:
         known = listed(criterion.name for criterion in self.criteria)
         raise NotFound(f"There is no scheme {quoted(name)}. Use one of: {known}.")
 
-    def criteria_named(self, names: Collection[str]) -> list[Criterion]:
+    def criteria_named(self, *names: str | None) -> list[Criterion]:
         """In the config's order. With no name, all."""
-        named = [self.criterion(name) for name in names]
+        named = [self.criterion(name) for name in names if name]
         return [criterion for criterion in self.criteria if not named or criterion in named]
 
     def gold_rule(self, criterion: Criterion) -> GoldRule:

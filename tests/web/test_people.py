@@ -79,3 +79,13 @@ def test_a_crowd_platforms_link_signs_a_worker_in_but_never_an_admin(task, serve
     server.admin("admin1")
     assert "Text 1" in server.stranger().get("/?worker=w17").text
     assert server.stranger().get("/?worker=admin1").status_code == 403
+
+
+def test_the_team_page_marks_whoever_is_worse_than_chance(task, serve):
+    truth = {f"i{number}": ["good", "bad"][number % 2] for number in range(40)}
+    task.write_items(truth)
+    for name in ("ann1", "ann2", "ann3"):
+        task.import_labels(truth, name)
+    task.import_labels({key: "good" if label == "bad" else "bad" for key, label in truth.items()}, "ann4")
+    people = serve().admin().get("/admin/progress/agreement").text.partition("</table>")[0].split("<tr>")
+    assert ["ann4" in row for row in people if "worse than chance" in row] == [True]

@@ -83,7 +83,7 @@ def gate(task: OpenTask, request: GateRequest, *, holdout_opened_by: str | None 
     parts = []
     with task.store.read() as db:
         picked = versions_called(task, request.version, request.scheme) if request.version else {}
-        for criterion in [config.criterion(request.scheme)] if request.scheme else config.criteria:
+        for criterion in config.criteria_named(request.scheme):
             version = picked.get(criterion.name) or versions.current_version(db, task.id_of(criterion))
             if version or request.scheme or criterion.name in config.judge.rubrics:
                 measured = measure(db, task, criterion, version, sealed=bool(holdout_opened_by))

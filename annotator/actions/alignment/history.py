@@ -22,7 +22,7 @@ def versions_called(
     """By scheme, the versions with this id or name. Else the one with this number, such as v2, in any schemes given."""
     db, found, numbered = task.store.db, {}, {}
     names: dict[str, None] = {}
-    for criterion in [task.config.criterion(scheme)] if scheme else task.config.criteria:
+    for criterion in task.config.criteria_named(scheme):
         known = versions.versions_of(db, task.id_of(criterion), with_trials=True)
         names |= {version.short_name: None for version in known if not version.is_trial}
         matches = [

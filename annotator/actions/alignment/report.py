@@ -133,7 +133,7 @@ def read_report(
     config, name = task.config, request.prompt_version
     picked = versions_called(task, name, numbered_in=[request.scheme] if request.scheme else ()) if name else {}
     parts = {}
-    for criterion in [config.criterion(request.scheme)] if request.scheme else config.criteria:
+    for criterion in config.criteria_named(request.scheme):
         part = _criterion_report(db, task, criterion, picked.get(criterion.name), request.basis)
         if in_full:
             findings = read_findings(db, task, part, request.epsilon, quickly=quickly)

@@ -16,7 +16,7 @@ _COLUMNS = ["item_id", "scheme", "label", "source", "needs_review", "confidence"
 
 def everything(db: Database, task: OpenTask, schemes: Sequence[str]) -> Sheet:
     fields = beside_own_columns(task.config.fields, _COLUMNS)
-    criteria = task.config.criteria_named(schemes)
+    criteria = task.config.criteria_named(*schemes)
     return Sheet([*_COLUMNS, *fields.values()], (row for each in criteria for row in _rows(db, task, each, fields)))
 
 

@@ -53,7 +53,7 @@ class GoldSet:
     def __init__(self, db: Database, task: OpenTask, choice: Choice) -> None:
         self._db, self._task, self._choice = db, task, choice
         config = task.config
-        self._criteria = config.criteria_named(choice.schemes)
+        self._criteria = config.criteria_named(*choice.schemes)
         self._names = {each.id: each.pseudonym if choice.pseudonymous else each.name for each in people.all_people(db)}
         types = items.field_types(db, task.id)
         # The fields that nobody is shown may be raters' own columns, under their names.
