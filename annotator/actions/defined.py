@@ -5,7 +5,7 @@ from typing import Any
 
 from annotator.actions.project import Project
 from annotator.domain.errors import Conflict, NotFound, quoted
-from annotator.domain.online.monitor import checked_name
+from annotator.domain.online.definition import checked_name
 from annotator.domain.personas.probe import Probe
 from annotator.domain.schedule import Schedule
 from annotator.domain.task import Task

@@ -8,7 +8,7 @@ from cronsim import CronSim, CronSimError
 from pydantic import model_validator
 
 from annotator.domain.errors import quoted
-from annotator.domain.online.scorecard import Definition, Name
+from annotator.domain.online.definition import Definition, Name
 
 WEEKLY = "0 6 * * 1"
 _SHORT_FOR = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}

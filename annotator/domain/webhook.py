@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, StringConstraints
 
 from annotator.domain.event import EventType
-from annotator.domain.online.scorecard import Definition
+from annotator.domain.online.definition import Definition
 from annotator.domain.request import ONE_OR_LIST
 from annotator.domain.text import digest
 

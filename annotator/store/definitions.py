@@ -4,7 +4,7 @@ import json
 
 from sqlite_utils import Database
 
-from annotator.domain.online.scorecard import Definition
+from annotator.domain.online.definition import Definition
 from annotator.domain.personas.probe import Probe
 from annotator.domain.schedule import Schedule
 from annotator.domain.webhook import Webhook

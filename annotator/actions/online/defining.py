@@ -5,7 +5,8 @@ from sqlite_utils import Database
 from annotator.actions.online.tasks import sync_monitors
 from annotator.actions.project import Project
 from annotator.domain.errors import BadInput, Conflict, NotFound, listed, quoted
-from annotator.domain.online.monitor import Judging, Kind, Monitor, checked_name
+from annotator.domain.online.definition import checked_name
+from annotator.domain.online.monitor import Judging, Kind, Monitor
 from annotator.domain.online.scorecard import Scorecard
 from annotator.domain.personas.audit import AUDIT_CARD, built_in_card
 from annotator.domain.task import model_name

@@ -15,11 +15,11 @@ from annotator.actions.online.reading import find_run, has_changed
 from annotator.actions.online.tasks import current_versions, task_of, ways_of_judging
 from annotator.actions.project import Project
 from annotator.domain.errors import BadInput, NotFound
+from annotator.domain.online.definition import Definition
 from annotator.domain.online.evaluation import Evaluation
 from annotator.domain.online.filter import Filter
 from annotator.domain.online.monitor import FilterText, Monitor, SampleRate, why_passed_over
 from annotator.domain.online.run import COMPLETED, AgentName, Key
-from annotator.domain.online.scorecard import Definition
 from annotator.domain.request import Request
 from annotator.store.database import in_turns
 from annotator.store.online import evaluations, runs

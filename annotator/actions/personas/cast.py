@@ -11,7 +11,7 @@ from annotator.actions.project import OpenTask, Project
 from annotator.domain.errors import BadInput, Conflict, NotFound, quoted
 from annotator.domain.item import unpacked
 from annotator.domain.job import Job
-from annotator.domain.online.monitor import checked_name
+from annotator.domain.online.definition import checked_name
 from annotator.domain.personas.persona import LONGEST_PROFILE, PROFILE, Persona, PersonaSettings
 from annotator.domain.personas.probe import Probe
 from annotator.domain.task import DataFile, model_name, provider_name

@@ -14,7 +14,7 @@ from annotator.actions.project import OpenTask, Project
 from annotator.domain.errors import BadInput, Conflict, WorkFailed, did_you_mean, quoted
 from annotator.domain.item import unpacked
 from annotator.domain.job import Job
-from annotator.domain.online.monitor import checked_name
+from annotator.domain.online.definition import checked_name
 from annotator.domain.personas.audit import Audit
 from annotator.domain.personas.persona import ATTEMPTS, Brief, PersonaSettings
 from annotator.domain.personas.probe import Probe

@@ -6,15 +6,15 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
-from annotator.domain.errors import BadInput, quoted
+from annotator.domain.errors import BadInput
+from annotator.domain.online.definition import Definition, LongText, Name, Percent
 from annotator.domain.online.filter import Filter
 from annotator.domain.online.run import AgentName, AgentRun
-from annotator.domain.online.scorecard import Definition, LongText, Name, Percent, Scorecard
+from annotator.domain.online.scorecard import Scorecard
 from annotator.domain.text import stable_share
 
 # There is one monitor of the audits and one of the probes, from the first persona on.
 Kind = Literal["judge", "eval", "audit", "probe"]
-LONGEST_NAME = 80
 
 
 def _checked_filter(text: str) -> str:
@@ -97,13 +97,3 @@ def why_passed_over(condition: Filter, judge: str, sample_rate: float, key: str,
     if sample_rate < 100 and 100 * stable_share("sample", judge, key) >= sample_rate:
         return f"It was not drawn for the sample of {sample_rate:g}%."
     return None
-
-
-def checked_name(text: str) -> str:
-    """It stands in addresses, headers and commands."""
-    name = " ".join(text.split())
-    if not name.strip(".") or len(name) > LONGEST_NAME or "/" in name or not name.isprintable():
-        raise BadInput(
-            f"{quoted(text)} will not do as a name. Use 1 to {LONGEST_NAME} visible characters, and no slash."
-        )
-    return name

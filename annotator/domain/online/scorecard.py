@@ -3,23 +3,12 @@
 from collections.abc import Mapping
 from typing import Annotated, Literal, NamedTuple, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import Field, StringConstraints, model_validator
 
 from annotator.domain.criterion import NOT_APPLICABLE, Criterion, Option
 from annotator.domain.errors import listed, quoted
-from annotator.domain.request import Request
+from annotator.domain.online.definition import PLAIN_LINE_ENDS, Definition, LongText, Name, Percent
 from annotator.domain.text import folded
-
-_CRLF = BeforeValidator(lambda text: text.replace("\r\n", "\n") if isinstance(text, str) else text)
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80)]
-Percent = Annotated[float, Field(ge=0, le=100)]
-LongText = Annotated[str, StringConstraints(strip_whitespace=True, max_length=50_000), _CRLF]
-
-
-class Definition(Request):
-    """It comes from JSON, a form or YAML, in the last two of which a number is text."""
-
-    model_config = ConfigDict(strict=False, coerce_numbers_to_str=True)
 
 
 class ScoredOption(Definition):
@@ -29,7 +18,7 @@ class ScoredOption(Definition):
 
 class CardCriterion(Definition):
     name: Name
-    description: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=255), _CRLF]
+    description: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=255), PLAIN_LINE_ENDS]
     rubric: LongText = ""
     options: Annotated[list[ScoredOption], Field(max_length=50)] | None = None
     max_points: Annotated[int, Field(ge=1, le=100)] | None = None

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from annotator.domain.item import as_text
-from annotator.domain.online.scorecard import Definition, LongText, Name
+from annotator.domain.online.definition import Definition, LongText, Name
 from annotator.domain.prompt import Prompt
 from annotator.domain.text import digest, folded
 

@@ -8,7 +8,8 @@ from typing import Annotated, Literal, Self, get_args
 from pydantic import Field, StringConstraints, model_validator
 
 from annotator.domain.errors import listed, quoted
-from annotator.domain.online.scorecard import Definition, Name, Scorecard
+from annotator.domain.online.definition import Definition, Name
+from annotator.domain.online.scorecard import Scorecard
 from annotator.domain.personas.adapting import SLOTS
 from annotator.domain.request import ONE_OR_LIST
 from annotator.domain.text import folded

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from annotator.domain.errors import BadInput, listed
-from annotator.domain.online.monitor import OnlineJudge, checked_name
-from annotator.domain.online.scorecard import Definition, Scorecard
+from annotator.domain.online.definition import Definition, checked_name
+from annotator.domain.online.monitor import OnlineJudge
+from annotator.domain.online.scorecard import Scorecard
 from annotator.domain.online.settings import OnlineSettings, Smtp
 from annotator.domain.schedule import Schedule
 from annotator.domain.webhook import Webhook
