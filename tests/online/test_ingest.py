@@ -128,3 +128,11 @@ def test_a_service_that_the_agent_calls_does_not_end_its_run(agents):
     export("a", ("support", top))
     wait_until(lambda: agents.judge()["stats"]["completed"] == 2)
     assert agents.evaluation("a" * 32)["score"] == 80
+
+
+def test_two_agents_cannot_share_an_id_in_one_batch_or_file(task, agents):
+    clash = [run("r0"), run("r1"), run("r1", agent="billing")]
+    assert "'support'" in agents.call("POST", "runs", clash, 409)["error"]
+    (file := task.folder / "runs.jsonl").write_text("\n".join(map(json.dumps, clash)))
+    assert "'support'" in task.run("import runs", file).output
+    assert agents.call("GET", "usage")["run_units"] == 0

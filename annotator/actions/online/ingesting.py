@@ -48,7 +48,6 @@ def ingest(project: Project, body: bytes) -> list[str]:
         except BadInput as error:
             raise BadInput(f"Run {number}: {error}" if isinstance(given, list) else str(error)) from error
     with project.store.write() as db:
-        _check_owners(db, checked, {})
         keys, _ = take_runs(db, checked)
     project.job_queued.set()
     return keys
@@ -60,8 +59,12 @@ def import_runs(project: Project, file: DataFile, agent: str | None) -> Imported
     owners: dict[str, str] = {}
     read = 0
     for batch in batched(read_runs(file, agent, left_out), _RUNS_AT_ONCE):
-        _check_owners(project.store.db, batch, owners)
-        read += sum(bool(_body(_values(run))) for run in batch)
+        stored = runs.runs_by_key(project.store.db, [run.id for run in batch if run.id])
+        owners |= {key: run.agent for key, run in stored.items()}
+        for run in batch:
+            _check_owner(run, owners.setdefault(run.id or "", run.agent))
+            _body(_values(run))
+        read += len(batch)
     if not read:
         raise BadInput(f"{file} holds no runs. Add a row for each beneath the header.")
     added = 0
@@ -81,14 +84,14 @@ def ingest_spans(project: Project, given: Sequence[Span]) -> None:
 def close_quiet_traces(project: Project) -> None:
     if spans.has_quiet_traces(project.store.db):
         with project.store.write() as db:
-            take_runs(db, list(map(run_of, spans.take_quiet_traces(db, _TRACES_AT_ONCE))))
+            take_runs(db, list(map(run_of, spans.take_quiet_traces(db, _TRACES_AT_ONCE))), may_change_agent=True)
         project.job_queued.set()
 
 
-def take_runs(db: Database, given: Sequence[AgentRun]) -> tuple[list[str], int]:
+def take_runs(db: Database, given: Sequence[AgentRun], *, may_change_agent: bool = False) -> tuple[list[str], int]:
     """A known id updates the fields that are given. Returns the ids, and how many are new."""
     keys = [run.id or uuid.uuid4().hex for run in given]
-    stored = runs.runs_by_key(db, keys)
+    stored = runs.runs_by_key(db, [run.id for run in given if run.id])
     known = {key: run.values for key, run in stored.items()}
     offered = {key for key, run in stored.items() if run.was_offered}
     watching = defaultdict(list)
@@ -98,6 +101,8 @@ def take_runs(db: Database, given: Sequence[AgentRun]) -> tuple[list[str], int]:
     rows, offers = [], []
     for key, run in zip(keys, given, strict=True):
         earlier = known.get(key, {})
+        if earlier and not may_change_agent:
+            _check_owner(run, earlier["agent"])
         # Feedback on a run that failed does not make it a completed one.
         status = (
             earlier["status"]
@@ -118,12 +123,10 @@ def take_runs(db: Database, given: Sequence[AgentRun]) -> tuple[list[str], int]:
     return keys, len(known) - len(stored)
 
 
-def _check_owners(db: Database, given: Sequence[AgentRun], owners: dict[str, str]) -> None:
+def _check_owner(run: AgentRun, owner: str) -> None:
     """Two agents that both number their runs from 1 must not overwrite each other's."""
-    owners |= {key: run.agent for key, run in runs.runs_by_key(db, [run.id for run in given if run.id]).items()}
-    for run in given:
-        if run.id and (owner := owners.setdefault(run.id, run.agent)) != run.agent:
-            raise Conflict(f"The run {quoted(run.id)} is {quoted(owner)}'s. Give each agent's runs ids of their own.")
+    if owner != run.agent:
+        raise Conflict(f"The run {quoted(run.id)} is {quoted(owner)}'s. Give each agent's runs ids of their own.")
 
 
 def _values(run: AgentRun) -> dict[str, Any]:
