@@ -44,7 +44,7 @@ def ingest_key(task):
 
 
 @pytest.mark.parametrize(("spans", "packing"), [(GENAI, Compression.NoCompression), (OPENINFERENCE, Compression.Gzip)])
-def test_the_sdks_exporter_makes_one_run_of_a_trace(agents, ingest_key, spans, packing):
+def test_the_sdks_exporter_makes_one_run_of_a_trace(agents, model, ingest_key, spans, packing):
     agents.define(filter="context.plan == 'pro'")
     headers = {"Authorization": f"Bearer {ingest_key}"}
     provider = TracerProvider(resource=Resource({"service.name": "shop"}))
@@ -58,6 +58,7 @@ def test_the_sdks_exporter_makes_one_run_of_a_trace(agents, ingest_key, spans, p
     found = agents.call("GET", f"runs/{root.get_span_context().trace_id:032x}")
     assert [found[key] for key in ("input", "output", "usage")] == ["Où?", "say:7", {"input_tokens": 12}]
     assert ([each["name"] for each in found["traces"]], found["evaluations"][0]["score"]) == (["agent", "model"], 70)
+    assert model.calls[0].item.count("say:7") == 1
 
 
 def test_traces_as_json_survive_a_kill(agents):

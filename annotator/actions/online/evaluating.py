@@ -1,7 +1,6 @@
 """Work through a monitor's queue, a batch to a job, with the same engine as any other run of a judge."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from sqlite_utils import Database
 
@@ -79,10 +78,7 @@ def take_batch(db: Database, task: OpenTask, size: int) -> list[tuple[Evaluation
     monitor, batch = task.config.monitor, []
     assert monitor
     for evaluation in evaluations.take(db, monitor.id, size):
-        item = items.item_by_id(db, evaluation.item_id) if evaluation.item_id and evaluation.ratings else None
-        item = item or items.item_with(
-            db, task.id, evaluation.run_key, _shown_fields(monitor, runs.run_by_id(db, evaluation.run_id))
-        )
+        item = _item_for(db, task, monitor, evaluation)
         evaluations.begin(db, evaluation.id, monitor.card_id, item.id, is_checked=monitor.is_checked(item.key))
         batch.append((evaluation, item))
     return batch
@@ -144,8 +140,19 @@ def _peoples_labels(db: Database, task: OpenTask, item: Item, names: Sequence[st
     return found
 
 
-def _shown_fields(monitor: Monitor, stored: runs.StoredRun) -> dict[str, Any]:
-    return stored.run.shown() if monitor.kind == "judge" else {"messages": without_events(stored.values["messages"])}
+def _item_for(db: Database, task: OpenTask, monitor: Monitor, evaluation: Evaluation) -> Item:
+    """One that the run already has keeps its labels and verdicts."""
+    if evaluation.ratings and (reviewed := items.item_by_id(db, evaluation.item_id or 0)):
+        return reviewed
+    stored = runs.run_by_id(db, evaluation.run_id)
+    if monitor.kind == "eval":
+        return items.item_with(db, task.id, stored.key, {"messages": without_events(stored.values["messages"])})
+    run, earlier = stored.run, evaluations.superseded_of(db, stored.id)
+    for each in (evaluation, *earlier):
+        item = items.item_by_id(db, each.item_id) if each.item_id and each.monitor_id == monitor.id else None
+        if item and run.reads_as(item.fields):
+            return item
+    return items.item_with(db, task.id, stored.key, run.shown())
 
 
 def _size_after(last: Job | None) -> int:

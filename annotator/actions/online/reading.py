@@ -79,7 +79,7 @@ def earlier_evaluations(project: Project, report: RunReport) -> list[tuple[Monit
 
 def has_changed(project: Project, stored: StoredRun, evaluation: Evaluation) -> bool:
     item = items.item_by_id(project.store.db, evaluation.item_id or 0)
-    return item is not None and bool(evaluation.ratings) and item.fields != stored.run.shown()
+    return item is not None and bool(evaluation.ratings) and not stored.run.reads_as(item.fields)
 
 
 def usage_of(project: Project, evaluation: Evaluation) -> Usage:

@@ -1,12 +1,13 @@
 """One run of an agent, and what a judge is shown of it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
 from annotator.domain.errors import BadInput
 from annotator.domain.item import as_text
+from annotator.domain.online.repeats import AGENT_ROLES, without_repeats
 from annotator.domain.request import Request
 
 COMPLETED = "completed"
@@ -14,7 +15,7 @@ FAILED = ("failed", "error", "cancelled", "canceled", "timeout")
 MOST_TRACES = 100
 RUN_FIELDS = ("input", "output", "messages", "error", "context", "status", "duration_ms", "usage", "traces")
 AGENT_PROMPT = "agent_system_prompt"
-_SPEAKERS = ("user", "customer", "human", "assistant", "agent", "ai", "bot", "gpt", "model", "teammate")
+_SPEAKERS = ("user", "customer", "human", "teammate", *AGENT_ROLES)
 
 _NUMBER_AS_TEXT = BeforeValidator(lambda given: str(given) if type(given) is int else given)
 Key = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500), _NUMBER_AS_TEXT]
@@ -46,6 +47,13 @@ class AgentRun(Request):
 
     def shown(self) -> dict[str, Any]:
         """As an item's fields. Whether the agent's prompt is shown is up to each judge."""
+        return without_repeats(self._in_full())
+
+    def reads_as(self, fields: Mapping[str, Any]) -> bool:
+        """Whether an item is of this run as it is now. Those that earlier releases made have its repeats."""
+        return fields in (self.shown(), self._in_full())
+
+    def _in_full(self) -> dict[str, Any]:
         instructions = [as_text(each.get("content")) for each in self.messages or () if _instructs(each)]
         fields = {name: getattr(self, name) for name in RUN_FIELDS}
         fields[AGENT_PROMPT] = self.system_prompt or "\n\n".join(instructions)
