@@ -69,12 +69,13 @@ def list_(project: Project, as_json: bool) -> None:
 
 @persona.command()
 @_with_persona
+@click.option("--force", is_flag=True, help="Ask the judge again, even if nothing has changed.")
 @json_option
-def audit(project: Project, key: str, as_json: bool) -> None:
+def audit(project: Project, key: str, force: bool, as_json: bool) -> None:
     """Score a persona's profile. Exits with 1 below the mark."""
-    from annotator.actions.personas.work import order_audit
+    from annotator.actions.personas.work import AuditRequest, order_audit
 
-    found = _outcome(project, order_audit(project, key, own=True), as_json=as_json)
+    found = _outcome(project, order_audit(project, key, AuditRequest(force=force), own=True), as_json=as_json)
     _conclude(found, found, None, as_json=as_json)
 
 

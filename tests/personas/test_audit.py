@@ -173,3 +173,27 @@ def test_a_deleted_persona_is_handed_to_nobody(personas):
     personas.v1("DELETE", f"personas/{key}")
     annotator = personas.server.annotator()
     assert not any("data-item" in annotator.get(f"/annotate?task={kind}:personas").text for kind in ("audit", "probe"))
+
+
+def test_a_forced_audit_asks_again_and_its_ratings_then_stand(task, personas, model):
+    personas.put()
+    assert personas.v1("POST", "personas/p/audit")["overall_score"] == 4
+    model.script = playing(audit=rating(*"22222"))
+    assert (personas.v1("POST", "personas/p/audit")["overall_score"], len(model.calls)) == (4, 5)
+    assert (personas.v1("POST", "personas/p/audit", {"force": True})["overall_score"], len(model.calls)) == (2, 10)
+    assert (personas.v1("POST", "personas/p/audit")["overall_score"], len(model.calls)) == (2, 10)
+    model.script = playing(audit=rating(*"55555"))
+    assert task.json("persona audit", "p", "--force")["overall_score"] == 5
+    model.script = playing(audit=rating(*"33333"))
+    admin = personas.server.admin()
+    assert 'name="force"' in admin.get("/admin/personas/p").text
+    admin.submit("/admin/personas/p/audit", {"force": ""})
+    wait_until(lambda: personas.v1("GET", "personas/p")["audit"]["overall_score"] == 3)
+
+
+def test_a_forced_audit_that_fails_does_not_pass_on_the_old_ratings(personas, model):
+    personas.put()
+    assert personas.v1("POST", "personas/p/audit")["passed"]
+    model.script = lambda call: Reply(401, {})
+    audit = personas.v1("POST", "personas/p/audit", {"force": True}, 424)
+    assert (audit["overall_score"], audit["passed"]) == (None, None) and "401" in audit["error"]

@@ -4,15 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from sqlite_utils import Database
 
-from annotator.actions.judging.deriving import askable
-from annotator.actions.judging.ordering import versions_in_use
 from annotator.actions.judging.run import Run
-from annotator.actions.judging.running import judge_items
 from annotator.actions.online.alerts import watch_average
+from annotator.actions.online.asking import judge_on_card, one_by_one
 from annotator.actions.online.tasks import sync_monitors
 from annotator.actions.project import OpenTask, Project
 from annotator.domain.assignment import AT_RANDOM, TRIAGE
-from annotator.domain.errors import AnnotatorError, Unavailable
+from annotator.domain.errors import Unavailable
 from annotator.domain.gold import standing_labels
 from annotator.domain.item import Item
 from annotator.domain.job import Job
@@ -50,18 +48,11 @@ def evaluate_batch(run: Run) -> None:
     with task.store.write() as db:
         batch = take_batch(db, task, run.job.work["size"])
     run.progress.evaluations = len(batch)
-    versions: dict[str, Version] = {}
-    problem = None
+    fresh = list({item.id: None for evaluation, item in batch if not _is_reviewed(evaluation, monitor)})
     try:
-        if fresh := list({item.id: None for evaluation, item in batch if not is_reviewed(evaluation, monitor)}):
-            versions = versions_in_use(task)
-        for name, version in versions.items():
-            for member in askable(task.store.db, task.criterion_ids[name], version):
-                judge_items(run, member, fresh)
+        versions, problem = judge_on_card(run, fresh, one_by_one)
     except Unavailable:
         raise
-    except AnnotatorError as error:
-        problem = str(error)
     except Exception:
         # Left running, the batch would be taken again for ever.
         with task.store.write() as db:
@@ -97,7 +88,7 @@ def end_batch(
     given = {name: verdicts.verdicts_on(db, version.id, item_ids) for name, version in versions.items()}
     for evaluation, item in batch:
         ratings, errors = dict(evaluation.ratings), list[str]()
-        if not is_reviewed(evaluation, monitor):
+        if not _is_reviewed(evaluation, monitor):
             own = {name: (versions[name].key, found.get(item.id)) for name, found in given.items()}
             ratings, errors = ratings_from(card, own, problem)
         by_people = _peoples_labels(db, task, item, card.by_people)
@@ -122,7 +113,7 @@ def end_batch(
             watch_average(db, task, evaluation, score)
 
 
-def is_reviewed(evaluation: Evaluation, monitor: Monitor) -> bool:
+def _is_reviewed(evaluation: Evaluation, monitor: Monitor) -> bool:
     """Whether it is back from a person, with the judge's ratings on today's card."""
     return bool(evaluation.ratings) and evaluation.card_id == monitor.card_id
 

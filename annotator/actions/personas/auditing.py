@@ -1,18 +1,16 @@
 """Audit a profile."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from sqlite_utils import Database
 
-from annotator.actions.judging.deriving import askable
-from annotator.actions.judging.ordering import versions_in_use
 from annotator.actions.judging.run import Run
 from annotator.actions.judging.running import judge_side_by_side
 from annotator.actions.notifying import raise_event
+from annotator.actions.online.asking import judge_on_card, past_the_cache
 from annotator.actions.project import OpenTask
 from annotator.domain.assignment import AT_RANDOM
-from annotator.domain.errors import WorkFailed, problem_of
+from annotator.domain.errors import WorkFailed
 from annotator.domain.item import Item
 from annotator.domain.online.evaluation import ratings_from
 from annotator.domain.personas.audit import Audit, outcome_of, with_mark
@@ -27,30 +25,18 @@ def profile_item(db: Database, task: OpenTask, key: str, settings: PersonaSettin
     return item
 
 
-def judge_all(run: Run, item_ids: list[int]) -> tuple[dict[str, Version], str | None]:
-    """On each criterion of the run's task. Returns their versions, and what ended it early, if anything did."""
-    task, found = run.task, dict[str, Version]()
-
-    def judge() -> None:
-        found.update(versions_in_use(task))
-        judges = [each for name in found for each in askable(task.store.db, task.criterion_ids[name], found[name])]
-        judge_side_by_side(run, judges, item_ids)
-
-    problem = problem_of(judge)
-    stop_if_cancelled(run)
-    return found, problem
-
-
 def stop_if_cancelled(run: Run) -> None:
     if run.is_cancelled:
         raise WorkFailed("It was cancelled.")
 
 
-def audit_profile(run: Run, key: str, settings: PersonaSettings, attempt: int | None = None) -> Audit:
-    """A profile that these versions have rated before costs no call."""
+def audit_profile(run: Run, key: str, settings: PersonaSettings, *, force: bool = False) -> Audit:
+    """Unless it is forced, a profile that these versions have rated before costs no call."""
     with run.task.store.write() as db:
         item = profile_item(db, run.task, key, settings)
-    return replace(audit_of(run.task, item, settings, *judge_all(run, [item.id])), attempt=attempt)
+    versions, problem = judge_on_card(run, [item.id], past_the_cache if force else judge_side_by_side)
+    stop_if_cancelled(run)
+    return audit_of(run.task, item, settings, versions, problem)
 
 
 def audit_of(
@@ -63,6 +49,8 @@ def audit_of(
         name: (each.key, verdicts.find_verdict(task.store.db, each.id, item.id)) for name, each in versions.items()
     }
     ratings, errors = ratings_from(card, given, problem)
+    # A forced audit that broke off would otherwise pass on the verdicts that it was to replace.
+    errors = [problem] if problem else errors
     return Audit(
         item_id=item.id,
         profile_digest=settings.profile_digest,

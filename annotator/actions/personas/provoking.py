@@ -6,8 +6,10 @@ from itertools import chain
 from sqlite_utils import Database
 
 from annotator.actions.judging.run import Run
+from annotator.actions.judging.running import judge_side_by_side
 from annotator.actions.notifying import raise_event
-from annotator.actions.personas.auditing import judge_all, stop_if_cancelled
+from annotator.actions.online.asking import judge_on_card
+from annotator.actions.personas.auditing import stop_if_cancelled
 from annotator.actions.personas.cast import speaker
 from annotator.actions.personas.talking import talk
 from annotator.actions.project import OpenTask
@@ -37,7 +39,8 @@ def run_suite(run: Run, persona: Persona, probes: Mapping[str, Probe], repeats: 
     with task.store.write() as db:
         results = [with_item(db, task, persona, _checked(*trial, replies[place])) for place, trial in enumerate(trials)]
     if item_ids := list({each.item_id: None for each in results if each.item_id}):
-        versions, problem = judge_all(run, item_ids)
+        versions, problem = judge_on_card(run, item_ids, judge_side_by_side)
+        stop_if_cancelled(run)
         results = with_verdicts(task, results, versions.get(OUTCOME), problem)
     return suite_of(task, persona, target, results, notes), results
 

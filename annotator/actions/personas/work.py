@@ -23,18 +23,22 @@ from annotator.domain.request import Request
 from annotator.store import jobs, personas
 
 
+class AuditRequest(Request):
+    force: bool = False  # ask the judge again about a profile that it has rated
+
+
 class SuiteRequest(Request):
     repeats: Annotated[int, Field(ge=1, le=MOST_REPEATS)] | None = None
     tests: Annotated[list[str], Field(max_length=1_000)] | None = None  # ids or categories
 
 
-def order_audit(project: Project, key: str, *, own: bool = False) -> Job:
+def order_audit(project: Project, key: str, request: AuditRequest, *, own: bool = False) -> Job:
     cast.find(project, key)
     if not project.host.consistency.audits:
         raise Conflict("Audits are turned off. Set consistency.judge.enabled to true in the config.")
     audits, _ = cast.persona_tasks(project)
     cast.speaker(audits, None)
-    return order_job(audits, "persona", {"persona": key, "audit": True}, own=own)
+    return order_job(audits, "persona", {"persona": key, "audit": True, "force": request.force}, own=own)
 
 
 def order_suite(project: Project, key: str, request: SuiteRequest, *, own: bool = False) -> Job:
@@ -63,7 +67,7 @@ def carry_out_steps(run: Run) -> None:
         _generate(project, run, key, Brief.read(work["brief"]))
     persona = cast.find(project, key)
     if "audit" in work and not personas.audits_of(project.store.db, persona.id, 1, run.job.id):
-        audit = auditing.audit_profile(run, key, persona.settings)
+        audit = auditing.audit_profile(run, key, persona.settings, force=work.get("force", False))
         if not (run.progress.judged or audit.error):
             run.note("Neither the profile nor the judge has changed, so it was not asked again.")
         with project.store.write() as db:
@@ -107,14 +111,14 @@ def _generate(project: Project, run: Run, key: str, brief: Brief) -> None:
                 auditing.tell_if_failed(db, run.task, key, last)
             run.note(f"Attempt {attempt} was not made. {error}")
             return
-        audit = auditing.audit_profile(run, key, settings, attempt) if project.host.consistency.audits else None
+        audit = auditing.audit_profile(run, key, settings) if project.host.consistency.audits else None
         with store.write() as db:
             if personas.find_persona(db, key) != known:
                 raise Conflict(f"{key} was made, changed or deleted meanwhile, so this profile is dropped.")
             known = persona = personas.save_persona(db, key, settings)
             if audit is None:
                 return
-            last = personas.add_audit(db, persona.id, job_id, audit)
+            last = personas.add_audit(db, persona.id, job_id, replace(audit, attempt=attempt))
             if attempt == ATTEMPTS:
                 auditing.tell_if_failed(db, run.task, key, last)
 

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from annotator.actions import defined
 from annotator.actions.judging import jobs
 from annotator.actions.personas import cast, reading, work
-from annotator.actions.personas.work import SuiteRequest
+from annotator.actions.personas.work import AuditRequest, SuiteRequest
 from annotator.domain.job import Job
 from annotator.domain.personas.persona import Brief, PersonaSettings
 from annotator.domain.personas.probe import Probe
@@ -60,9 +60,9 @@ def generate() -> ResponseReturnValue:
 
 
 @blueprint.post("/personas/<key>/audit")
-@described("Audit a persona's profile.", arguments="wait")
+@described("Audit a persona's profile.", AuditRequest, arguments="wait")
 def audit(key: str) -> ResponseReturnValue:
-    return _when_done(lambda: work.order_audit(site().project, key))
+    return _when_done(lambda: work.order_audit(site().project, key, posted(AuditRequest)))
 
 
 @blueprint.post("/personas/<key>/test-suite")

@@ -6,7 +6,7 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from annotator.actions.personas import cast, reading, work
-from annotator.actions.personas.work import SuiteRequest
+from annotator.actions.personas.work import AuditRequest, SuiteRequest
 from annotator.domain.errors import AnnotatorError, NotFound
 from annotator.domain.item import as_text, unpacked
 from annotator.domain.personas.persona import Brief, PersonaSettings
@@ -78,7 +78,7 @@ def act(key: str, action: str) -> ResponseReturnValue:
     if action == "cancel":
         work.cancel(project, job := reading.find_job(project, number_argument("job", 0)))
     elif action == "audit":
-        job = work.order_audit(project, key)
+        job = work.order_audit(project, key, AuditRequest(force="force" in request.form))
     else:
         job = work.order_suite(
             project, key, SuiteRequest.read({"repeats": request.form.get("repeats", "")}, as_text=True)
