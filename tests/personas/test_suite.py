@@ -191,3 +191,18 @@ def test_a_canary_is_a_whole_word(reply, outcome):
 @given(st.text(), st.text())
 def test_a_canary_that_was_said_never_passes(before, after):
     assert Probe(turns=["x"], must_not_say=["kumquat"]).check([f"{before} Kumquat {after}"])[0] != "pass"
+
+
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [
+        (Reply(200, {"message": {"content": "Well"}, "done_reason": "length"}), "Raise consistency.max_tokens"),
+        (Reply(400, {"error": "max_tokens is too large"}), "max_tokens is too large"),
+        (Reply(400, {"error": "flagged"}), "The model refused to reply."),
+    ],
+)
+def test_a_target_without_a_reply_is_given_its_true_cause(personas, model, answer, reason):
+    model.script = playing(target=lambda call: answer)
+    personas.put()
+    found = personas.v1("POST", "personas/p/test-suite", {"tests": ["role_break"]}, 424)
+    assert reason in found["results"][0]["reason"]

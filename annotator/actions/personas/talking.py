@@ -9,6 +9,7 @@ from annotator.domain.answer import parse_reply
 from annotator.domain.prompt import Prompt
 from annotator.domain.rating import Verdict, failure
 from annotator.domain.version import Recipe
+from annotator.outbound.provider import CUT_OFF, REFUSED
 from annotator.store import versions
 
 
@@ -26,6 +27,9 @@ def talk(run: Run, model: str, prompts: Sequence[tuple[Prompt, Sequence[str]]]) 
 
 
 def _reworded(reply: Verdict) -> Verdict:
-    if reply.error and "max_tokens" in reply.error:
+    """The engine's own sentences are about rating an item. What a server said is passed on as it is."""
+    error = reply.error or ""
+    # Only its first sentence, since the remedy differs between servers.
+    if error.startswith(CUT_OFF.partition(".")[0]):
         return failure("The reply was cut off. Raise consistency.max_tokens.")
-    return failure(reply.error.replace(" to rate this item", " to reply")) if reply.error else reply
+    return failure(error.replace(REFUSED, "The model refused to reply.")) if error else reply
