@@ -1,4 +1,5 @@
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -150,3 +151,19 @@ def test_validate_finds_a_judges_mistakes(task):
     assert refused.exit_code == 2 and "online_judges.quality.scorecard" in refused.output
     task.configure(online_judges={"quality": {"scorecard": "card"}})
     assert "quality cannot run yet" in task.run("validate").output
+
+
+def test_an_evaluation_gives_the_tokens_that_it_took(agents):
+    def used():
+        usage = agents.evaluation("r1")["usage"]
+        return [usage[key] for key in ("calls", "input_tokens", "output_tokens", "total_tokens")]
+
+    agents.define(HELPFUL, SAFE)
+    agents.send(run("r1", 8, "yes"))
+    assert used() == [2, 200, 40, 240]
+    # Times are stored in whole seconds.
+    time.sleep(1)
+    agents.define(HELPFUL, {**SAFE, "rubric": "Be strict."})
+    agents.call("POST", "judges/quality/evaluations", {"run_id": "r1"})
+    assert used() == [1, 100, 20, 120]
+    assert "1 call, 100 tokens in and 20 out" in agents.api.get("/admin/agent-run?id=r1").text

@@ -8,13 +8,12 @@ from annotator.actions.alignment.reviewing import note_seen
 from annotator.actions.judging.spending import spent
 from annotator.actions.online.tasks import sync_monitors, task_of
 from annotator.actions.project import Project
-from annotator.domain.cost import Usage
 from annotator.domain.errors import NotFound, quoted
 from annotator.domain.online.evaluation import Evaluation
 from annotator.domain.online.monitor import Monitor
 from annotator.domain.online.run import COMPLETED, AgentRun
 from annotator.domain.person import Person
-from annotator.store import calls, items
+from annotator.store import items
 from annotator.store.online import evaluations, monitors, pruning, runs, scores
 from annotator.store.online.runs import StoredRun
 
@@ -80,10 +79,6 @@ def earlier_evaluations(project: Project, report: RunReport) -> list[tuple[Monit
 def has_changed(project: Project, stored: StoredRun, evaluation: Evaluation) -> bool:
     item = items.item_by_id(project.store.db, evaluation.item_id or 0)
     return item is not None and bool(evaluation.ratings) and not stored.run.reads_as(item.fields)
-
-
-def usage_of(project: Project, evaluation: Evaluation) -> Usage:
-    return calls.usage_on(project.store.db, evaluation.item_id or 0)
 
 
 def note_read(project: Project, reader: Person | None, monitor: Monitor, shown: Sequence[Evaluation]) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from annotator.domain.cost import Usage
 from annotator.domain.criterion import NOT_APPLICABLE
 from annotator.domain.online.scorecard import CardCriterion, Score, Scorecard
 from annotator.domain.rating import Verdict
@@ -68,6 +69,7 @@ class Evaluation:
     card_id: int | None
     card: Scorecard | None  # as it was then
     ratings: Mapping[str, Rating]
+    usage: Usage  # of the calls on its item from its queueing to its end
 
     @property
     def is_pending(self) -> bool:
@@ -88,7 +90,7 @@ class Evaluation:
         return self.card.assessment(self.labels, {name: rating.reason for name, rating in self.ratings.items()})
 
     def document(self) -> dict[str, Any]:
-        score = self.score
+        score, usage = self.score, self.usage
         return {
             "run_id": self.run_key,
             "status": self.status,
@@ -99,6 +101,7 @@ class Evaluation:
             "assessment": self.assessment,
             "error": self.error,
             "criteria": {name: rating._asdict() for name, rating in self.ratings.items()},
+            "usage": {**usage._asdict(), "total_tokens": usage.input_tokens + usage.output_tokens},
             "created_at": self.created_at,
             "finished_at": self.finished_at,
         }

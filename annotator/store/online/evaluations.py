@@ -8,26 +8,32 @@ from typing import Any
 
 from sqlite_utils import Database
 
+from annotator.domain.cost import Usage
 from annotator.domain.online.evaluation import LISTED, Evaluation, Rating, Status
 from annotator.domain.online.scorecard import Score
 from annotator.store.online.monitors import to_card
 
-_SELECT = """SELECT evaluations.id, monitor_id, run_id, runs.key, evaluations.status, item_id, is_checked,
+_SELECT = f"""SELECT evaluations.id, monitor_id, run_id, runs.key, evaluations.status, item_id, is_checked,
         is_checked AND EXISTS (SELECT 1 FROM queue WHERE queue.item_id = evaluations.item_id AND NOT done),
-        evaluations.created_at, finished_at, error, judged_by, card_id, definition, ratings
+        evaluations.created_at, finished_at, error, judged_by, card_id, definition, ratings, (
+            SELECT json_array({", ".join(f"coalesce(sum({name}), 0)" for name in Usage._fields)}) FROM calls
+            WHERE calls.item_id = evaluations.item_id
+            AND calls.created_at BETWEEN evaluations.created_at AND coalesce(finished_at, calls.created_at)
+        )
     FROM evaluations CROSS JOIN runs ON runs.id = run_id LEFT JOIN cards ON cards.id = card_id"""
-_PLAIN_FIELDS = [field.name for field in fields(Evaluation)][:-2]
+_PLAIN_FIELDS = [field.name for field in fields(Evaluation)][:-3]
 _STANDING = "evaluations.status != 'superseded'"
 
 
 def _read(db: Database, where: str, parameters: Sequence[Any]) -> list[Evaluation]:
     return [
         Evaluation(
-            **dict(zip(_PLAIN_FIELDS, row, strict=False)),
-            card=to_card(row[-2]) if row[-2] else None,
-            ratings={name: Rating(**rating) for name, rating in json.loads(row[-1] or "{}").items()},
+            **dict(zip(_PLAIN_FIELDS, plain, strict=True)),
+            card=to_card(card) if card else None,
+            ratings={name: Rating(**rating) for name, rating in json.loads(ratings or "{}").items()},
+            usage=Usage(*json.loads(usage)),
         )
-        for row in db.execute(f"{_SELECT} WHERE {where}", parameters)
+        for *plain, card, ratings, usage in db.execute(f"{_SELECT} WHERE {where}", parameters)
     ]
 
 

@@ -35,7 +35,6 @@ def page() -> ResponseReturnValue:
         changed={each.id for _, each in report.evaluations if reading.has_changed(project, report.stored, each)},
         most_traces=MOST_TRACES,
         earlier=reading.earlier_evaluations(project, report),
-        usage={evaluation.id: reading.usage_of(project, evaluation) for _, evaluation in report.evaluations},
     )
 
 
