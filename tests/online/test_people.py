@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from tests.support.agents import HELPFUL, SAFE, run
+from annotator.domain.text import stable_share
+from tests.support.agents import HELPFUL, SAFE, Agents, run
 from tests.support.server import wait_until
 
 PAGE = "/annotate?task=judge:quality"
@@ -112,3 +113,42 @@ def test_what_waits_goes_on_when_the_judge_takes_the_criterion_over(agents):
     assert agents.send(run("r1", "no"))["waiting"] == 1
     agents.define(SAFE)
     assert [agents.settled()[key] for key in ("waiting", "average")] == [0, 0]
+
+
+def test_a_raised_check_rate_draws_what_it_would_have_drawn_from_the_start(agents, model):
+    agents.define(SAFE, check_rate=10)
+    agents.send(*(run(str(number), "yes" if number % 2 else "no") for number in range(80)))
+    agents.define(SAFE, check_rate=40)
+    seen = label_all(agents.server.annotator(), lambda key: {"safe": "yes" if int(key) % 2 else "no"})
+    assert sorted(map(int, seen)) == [key for key in range(80) if stable_share("check", "quality", str(key)) < 0.4]
+    trust = agents.judge()["trust"]
+    assert (trust["n"], trust["kappa"], len(model.calls)) == (len(seen), 1, 80)
+
+
+@pytest.mark.parametrize("path", ["/admin/judges/quality", "/admin/agent-runs"])
+def test_a_score_seen_in_a_list_spoils_the_label_of_a_run_that_is_drawn_later(agents, path):
+    agents.define(SAFE, check_rate=0)
+    agents.send(run("seen", "no"))
+    admin = agents.server.admin()
+    assert "✗" in admin.get(path).text
+    agents.send(run("unseen", "no"))
+    agents.define(SAFE, check_rate=100)
+    label_all(admin, lambda _: {"safe": "no"})
+    labels = agents.api.get("/admin/api/export/labels?task=judge:quality&format=json").json()
+    assert {row["item_id"]: row["basis"] for row in labels} == {"seen": "assisted", "unseen": "blind"}
+    assert agents.judge()["trust"]["n"] == 1
+
+
+def test_the_config_raises_it_too_but_not_for_runs_whose_readers_are_unknown(task, serve):
+    judge = {"agent": "support", "scorecard": "card", "check_rate": 0}
+    task.configure(scorecards={"card": {"criteria": [SAFE]}}, online_judges={"quality": judge})
+    agents = Agents(serve())
+    agents.send(run("old", "no"))
+    # As an earlier release left it.
+    with task.open().store.write() as db:
+        db.execute("DELETE FROM configured WHERE what LIKE 'last item%'")
+    agents.restart()
+    agents.send(run("new", "no"))
+    task.configure(online_judges={"quality": {"check_rate": 100}})
+    agents.restart()
+    assert label_all(agents.server.annotator(), lambda _: {"safe": "no"}) == ["new"]

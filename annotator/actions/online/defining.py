@@ -2,6 +2,7 @@
 
 from sqlite_utils import Database
 
+from annotator.actions.online.drawing import draw_past_runs, start_noting_lists
 from annotator.actions.online.tasks import sync_monitors
 from annotator.actions.project import Project
 from annotator.domain.errors import BadInput, Conflict, NotFound, listed, quoted
@@ -57,10 +58,11 @@ def save_scorecard(project: Project, name: str, card: Scorecard, *, must_be_new:
 def save_monitor(project: Project, kind: Kind, name: str, settings: Judging, *, must_be_new: bool = False) -> Monitor:
     name = checked_name(name)
     with project.store.write() as db:
+        earlier = all_monitors(project, kind)
         if must_be_new and monitors.find_monitor(db, kind, name):
             raise Conflict(f"There is a {kind} {quoted(name)} already. Choose another name.")
         _save_monitor(db, project, kind, name, settings)
-    sync_monitors(project)
+    _follow_changes(project, earlier)
     return monitor(project, kind, name)
 
 
@@ -89,7 +91,8 @@ def delete_monitor(project: Project, kind: Kind, name: str) -> None:
 
 def follow_configured(project: Project) -> None:
     """What was edited in the config since it was last read is taken over. Edits made here stay until then."""
-    online = project.host.online
+    start_noting_lists(project)
+    online, earlier = project.host.online, all_monitors(project, "judge")
     if online.scorecards or online.judges:
         with project.store.write() as db:
             for name, card in online.scorecards.items():
@@ -98,7 +101,7 @@ def follow_configured(project: Project) -> None:
             for name, judge in online.judges.items():
                 if monitors.note_configured(db, f"judge:{name}", digest(judge.model_dump(exclude_defaults=True))):
                     _save_monitor(db, project, "judge", name, judge)
-    sync_monitors(project)
+    _follow_changes(project, earlier)
 
 
 def open_persona_monitors(project: Project) -> None:
@@ -115,6 +118,14 @@ def open_persona_monitors(project: Project) -> None:
                 _save_scorecard(db, project, name, card)
                 monitors.save_monitor(db, kind, PERSONAS, settings)
     sync_monitors(project)
+
+
+def _follow_changes(project: Project, earlier: list[Monitor]) -> None:
+    sync_monitors(project)
+    rates = {each.id: each.settings.check_rate for each in earlier}
+    for each in all_monitors(project):
+        if each.settings.check_rate > rates.get(each.id, 100):
+            draw_past_runs(project, each)
 
 
 def _save_scorecard(db: Database, project: Project, name: str, card: Scorecard) -> None:

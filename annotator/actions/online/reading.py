@@ -1,11 +1,11 @@
-"""Read runs with their evaluations. Whoever reads a rating here cannot label that run blind any more."""
+"""Read runs with their evaluations."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from annotator.actions.alignment.reviewing import note_seen
 from annotator.actions.judging.spending import spent
+from annotator.actions.online.blindness import note_evaluations_read
 from annotator.actions.online.tasks import sync_monitors, task_of
 from annotator.actions.project import Project
 from annotator.domain.errors import NotFound, quoted
@@ -52,12 +52,16 @@ def agents(project: Project) -> dict[str, int]:
 def read_run(project: Project, reader: Person | None, key: str) -> RunReport:
     (report,) = _reports(project, [find_run(project, key)])
     for monitor, evaluation in report.evaluations:
-        note_read(project, reader, monitor, [evaluation])
+        note_evaluations_read(project, reader, monitor, [evaluation])
     return report
 
 
-def read_runs(project: Project, agent: str, before: int | None) -> list[RunReport]:
-    return _reports(project, runs.latest_runs(project.store.db, agent, PAGE_SIZE, before))
+def list_runs(project: Project, reader: Person | None, agent: str, before: int | None) -> list[RunReport]:
+    reports = _reports(project, runs.latest_runs(project.store.db, agent, PAGE_SIZE, before))
+    shown = [each for report in reports for _, each in report.evaluations if each.shows_in_lists]
+    for monitor in monitors.all_monitors(project.store.db, "judge"):
+        note_evaluations_read(project, reader, monitor, (each for each in shown if each.monitor_id == monitor.id))
+    return reports
 
 
 def completed_runs(project: Project, agent: str) -> list[StoredRun]:
@@ -79,13 +83,6 @@ def earlier_evaluations(project: Project, report: RunReport) -> list[tuple[Monit
 def has_changed(project: Project, stored: StoredRun, evaluation: Evaluation) -> bool:
     item = items.item_by_id(project.store.db, evaluation.item_id or 0)
     return item is not None and bool(evaluation.ratings) and not stored.run.reads_as(item.fields)
-
-
-def note_read(project: Project, reader: Person | None, monitor: Monitor, shown: Sequence[Evaluation]) -> None:
-    task = task_of(project, monitor) if reader else None
-    if task:
-        rated = (items.item_by_id(task.store.db, each.item_id) for each in shown if each.item_id and each.ratings)
-        note_seen(task, reader, [(item, key) for item in rated if item for key in task.criterion_ids.values()])
 
 
 def usage_document(project: Project) -> dict[str, Any]:

@@ -1,14 +1,14 @@
-"""Read personas and their results. Whoever reads a rating here cannot label that item blind any more."""
+"""Read personas and their results."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
 from annotator.actions.alignment.measuring import measure
-from annotator.actions.alignment.reviewing import note_seen
 from annotator.actions.judging.jobs import job_document
+from annotator.actions.online.blindness import note_read
 from annotator.actions.online.checking import NOT_CHECKED
 from annotator.actions.online.tasks import current_versions, sync_monitors
 from annotator.actions.personas import cast
@@ -25,7 +25,7 @@ from annotator.domain.personas.probe import OUTCOMES
 from annotator.domain.personas.suite import Result, Suite
 from annotator.domain.stats.alpha import DRAWS
 from annotator.domain.stats.proportion import Proportion
-from annotator.store import calibrations, items, jobs, personas
+from annotator.store import calibrations, jobs, personas
 
 PAGE_SIZE = 50
 DAYS = 7
@@ -93,13 +93,6 @@ def note_events_read(project: Project, reader: Person | None, shown: Sequence[Ev
     for task_name, table, key in ((cast.AUDITS, "audits", "audit_id"), (cast.PROBES, "suites", "suite_id")):
         record_ids = [event.data[key] for event in shown if key in event.data]
         note_read(project, reader, task_name, personas.item_ids_of(project.store.db, table, record_ids))
-
-
-def note_read(project: Project, reader: Person | None, task_name: str, item_ids: Iterable[int | None]) -> None:
-    sync_monitors(project)
-    if reader and (task := project.tasks.get(task_name)):
-        shown = filter(None, (items.item_by_id(task.store.db, key) for key in set(item_ids) if key))
-        note_seen(task, reader, [(item, key) for item in shown for key in task.criterion_ids.values()])
 
 
 def suite_document(project: Project, reader: Person | None, suite: Suite) -> dict[str, Any]:

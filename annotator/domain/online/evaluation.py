@@ -76,6 +76,11 @@ class Evaluation:
         return self.status in ("queued", "running")
 
     @property
+    def shows_in_lists(self) -> bool:
+        """Its score does, unless a person is still to label the run blind."""
+        return self.status == "completed" and not self.awaits_label
+
+    @property
     def labels(self) -> dict[str, str]:
         return {name: rating.label for name, rating in self.ratings.items()}
 

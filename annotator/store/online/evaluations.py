@@ -198,3 +198,20 @@ def checked_and_labelled(db: Database, monitor_id: int, task_id: int, most: int)
         WHERE task_id = ? AND evaluations.item_id IS NOT NULL AND monitor_id = ? AND is_checked
         AND status = 'completed' ORDER BY 1 DESC LIMIT ?"""
     return _read(db, f"evaluations.id IN ({opened})", [task_id, monitor_id, most])
+
+
+def unchecked(
+    db: Database, monitor_id: int, after_item: int, most: int, before: int | None
+) -> list[tuple[int, int, str]]:
+    """The latest that are rated and were not drawn: each one's id, and its item's id and key."""
+    rated = """SELECT evaluations.id, item_id, key FROM evaluations INDEXED BY evaluations_by_status
+        CROSS JOIN items ON items.id = item_id WHERE monitor_id = ?1 AND status = '{}' AND evaluations.id < ?2
+        AND NOT is_checked AND item_id > ?3"""
+    return db.execute(
+        f"{rated.format('completed')} UNION ALL {rated.format('waiting')} ORDER BY 1 DESC LIMIT ?4",
+        [monitor_id, before or 2**62, after_item, most],
+    ).fetchall()
+
+
+def mark_checked(db: Database, evaluation_id: int) -> None:
+    db.execute("UPDATE evaluations SET is_checked = true WHERE id = ?", [evaluation_id])

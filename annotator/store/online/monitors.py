@@ -13,6 +13,7 @@ from annotator.domain.personas.probe import probe_card
 _SELECT = """SELECT monitors.id, kind, monitors.name, settings, card_id, definition FROM monitors
     LEFT JOIN scorecards ON scorecards.name = json_extract(settings, '$.scorecard')
     LEFT JOIN cards ON cards.id = card_id WHERE monitors.name IS NOT NULL"""
+_UNNOTED = "last item whose readers in lists are unknown"
 _NEXT_REVISION = "(SELECT coalesce(max(revision), 0) + 1 FROM monitors)"
 
 
@@ -96,3 +97,16 @@ def note_configured(db: Database, what: str, digest: str) -> bool:
         [what, digest],
     )
     return changed.rowcount > 0
+
+
+def last_unnoted_item(db: Database) -> int | None:
+    row = db.execute("SELECT digest FROM configured WHERE what = ?", [_UNNOTED]).fetchone()
+    return int(row[0]) if row else None
+
+
+def mark_unnoted_items(db: Database) -> None:
+    db.execute(
+        """INSERT INTO configured SELECT ?, coalesce(max(item_id), 0) FROM evaluations WHERE item_id IS NOT NULL
+        ON CONFLICT DO NOTHING""",
+        [_UNNOTED],
+    )

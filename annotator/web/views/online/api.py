@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from annotator.actions import notifying
 from annotator.actions.online import defining, evals, pruning, reading, triggering
+from annotator.actions.online.blindness import note_evaluations_read
 from annotator.actions.online.evals import EvalRunRequest
 from annotator.actions.online.ingesting import LARGEST_BODY
 from annotator.actions.online.overview import list_evaluations, overview
@@ -88,7 +89,7 @@ def delete_monitor(kinds: str, name: str) -> ResponseReturnValue:
 def evaluations(name: str) -> ResponseReturnValue:
     project, view, monitor = site().project, query(EvaluationsView), _monitor("judge", name)
     found = list_evaluations(project, monitor, view.status, view.before, view.lowest)
-    reading.note_read(project, signed_in(), monitor, found)
+    note_evaluations_read(project, signed_in(), monitor, found)
     return {"evaluations": [{"id": each.id, **each.document()} for each in found]}
 
 
@@ -99,7 +100,7 @@ def trigger(name: str) -> ResponseReturnValue:
     run_id = triggering.trigger(project, monitor, key).run_id
     with long_wait():
         evaluation = triggering.outcome(project, monitor, run_id, wait=is_waited_for)
-    reading.note_read(project, signed_in(), monitor, [evaluation])
+    note_evaluations_read(project, signed_in(), monitor, [evaluation])
     document = {"judge": monitor.name, **evaluation.document()}
     if evaluation.is_pending:
         url = url_for(".run", key=key)
@@ -156,6 +157,7 @@ def run_eval(name: str) -> ResponseReturnValue:
         with long_wait():
             project.wait_until(lambda: evals.is_finished(project, monitor))
     found = evals.results(project, started)
+    note_evaluations_read(project, signed_in(), monitor, found.evaluations.values())
     url = url_for(".eval_run", name=monitor.name, number=started.number)
     return found.document() | {"url": url}, 202 if found.pending else 200, {"Location": url}
 
@@ -166,7 +168,7 @@ def run_eval(name: str) -> ResponseReturnValue:
 def eval_run(name: str, number: int) -> ResponseReturnValue:
     project, monitor = site().project, _monitor("eval", name)
     found = evals.results(project, evals.find_eval_run(project, monitor, number))
-    reading.note_read(project, signed_in(), monitor, list(found.evaluations.values()))
+    note_evaluations_read(project, signed_in(), monitor, found.evaluations.values())
     return found.document()
 
 

@@ -4,6 +4,7 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from annotator.actions.online import defining, evals, reading
+from annotator.actions.online.blindness import note_evaluations_read
 from annotator.actions.online.overview import overview
 from annotator.actions.transfer.uploads import LARGEST_UPLOAD
 from annotator.domain.online.monitor import Judging
@@ -55,7 +56,7 @@ def page(name: str) -> ResponseReturnValue:
     keys = sorted(results.checks if results else (), key=lambda key: moves.get(key, 0))
     shown = keys[(number - 1) * reading.PAGE_SIZE : number * reading.PAGE_SIZE]
     if results:
-        reading.note_read(
+        note_evaluations_read(
             project, signed_in(), monitor, [results.evaluations[key] for key in shown if key in results.evaluations]
         )
     return render_template(
@@ -81,7 +82,7 @@ def conversation(name: str) -> ResponseReturnValue:
     monitor = defining.monitor(project, "eval", name)
     run = evals.find_eval_run(project, monitor, number_argument("run", 0))
     stored, evaluation = evals.conversation(project, run, request.args.get("id", ""))
-    reading.note_read(project, signed_in(), monitor, [evaluation] if evaluation else [])
+    note_evaluations_read(project, signed_in(), monitor, [evaluation] if evaluation else [])
     return render_template(
         "online/conversation.html", monitor=monitor, run=run, conversation=stored.values, evaluation=evaluation
     )

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from annotator.actions import notifying
 from annotator.actions.online import defining, reading, triggering
+from annotator.actions.online.blindness import note_evaluations_read
 from annotator.actions.online.overview import list_evaluations, overview
 from annotator.actions.online.triggering import Backfill, FilterTrial
 from annotator.domain.errors import AnnotatorError, BadInput
@@ -49,7 +50,7 @@ def page(name: str) -> ResponseReturnValue:
     monitor = defining.monitor(project, "judge", name)
     found = list_evaluations(project, monitor, view.status, view.before, view.lowest)
     # The list hides the scores of the runs that people are to label, but an order by score gives them away.
-    reading.note_read(project, signed_in(), monitor, [each for each in found if view.lowest and each.awaits_label])
+    note_evaluations_read(project, signed_in(), monitor, [each for each in found if view.lowest or each.shows_in_lists])
     return render_template(
         "online/judge.html",
         overview=overview(project, monitor),

@@ -20,7 +20,7 @@ def listed() -> ResponseReturnValue:
     project = site().project
     agents = reading.agents(project)
     agent = request.args.get("agent") or next(iter(agents), "")
-    reports = reading.read_runs(project, agent, number_argument("before", 0))
+    reports = reading.list_runs(project, signed_in(), agent, number_argument("before", 0))
     return render_template("online/runs.html", agents=agents, agent=agent, reports=reports, page_size=reading.PAGE_SIZE)
 
 

@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from annotator.actions import defined
 from annotator.actions.judging import jobs
+from annotator.actions.online.blindness import note_read
 from annotator.actions.personas import cast, reading, work
 from annotator.actions.personas.work import AuditRequest, SuiteRequest
 from annotator.domain.job import Job
@@ -35,7 +36,7 @@ def listed() -> ResponseReturnValue:
 def show(key: str) -> ResponseReturnValue:
     project = site().project
     found = reading.standing(project, cast.find(project, key), 1)
-    reading.note_read(project, signed_in(), cast.AUDITS, [each.item_id for each in found.audits])
+    note_read(project, signed_in(), cast.AUDITS, [each.item_id for each in found.audits])
     return found.document()
 
 

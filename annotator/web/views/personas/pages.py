@@ -5,6 +5,7 @@ from typing import Any
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from annotator.actions.online.blindness import note_read
 from annotator.actions.personas import cast, reading, work
 from annotator.actions.personas.work import AuditRequest, SuiteRequest
 from annotator.domain.errors import AnnotatorError, NotFound
@@ -44,8 +45,8 @@ def page(key: str) -> ResponseReturnValue:
     suite, results = (
         reading.suite_results(project, found.persona, number_argument("suite", 0)) if found.suites else (None, [])
     )
-    reading.note_read(project, signed_in(), cast.AUDITS, [each.item_id for each in found.audits])
-    reading.note_read(project, signed_in(), cast.PROBES, [each.item_id for each in results])
+    note_read(project, signed_in(), cast.AUDITS, [each.item_id for each in found.audits])
+    note_read(project, signed_in(), cast.PROBES, [each.item_id for each in results])
     return render_template(
         "personas/persona.html",
         key=key,
@@ -65,7 +66,7 @@ def transcript(key: str) -> ResponseReturnValue:
     suite, results = reading.suite_results(project, cast.find(project, key), number_argument("suite", 0))
     if place >= len(results):
         raise NotFound("That run of the suite has no such test.")
-    reading.note_read(project, signed_in(), cast.PROBES, [results[place].item_id])
+    note_read(project, signed_in(), cast.PROBES, [results[place].item_id])
     return render_template("personas/transcript.html", key=key, suite=suite, results=results, place=place)
 
 
