@@ -16,7 +16,7 @@ from annotator.domain.webhook import Webhook
 from annotator.store import events
 
 PAGE_SIZE = 50
-MOST_COUNTED = 100
+_MOST_COUNTED = 100
 _ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]+(\.[\w-]+)*")
 
 
@@ -41,7 +41,7 @@ def has_recipients(project: Project, kind: EventType) -> bool:
 
 
 def unseen(project: Project, person: Person) -> int:
-    return events.count_unseen(project.store.db, person.id, MOST_COUNTED)
+    return events.count_unseen(project.store.db, person.id, _MOST_COUNTED)
 
 
 def open_inbox(project: Project, person: Person, before: int | None) -> Inbox:

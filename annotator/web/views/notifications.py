@@ -40,3 +40,13 @@ def page() -> ResponseReturnValue:
         page_size=notifying.PAGE_SIZE,
         sends_mail=project.host.online.smtp is not None,
     )
+
+
+@blueprint.get("/notifications/bell")
+@open_to("researcher")
+def bell() -> ResponseReturnValue:
+    """Every open page asks, so a count that is already shown gets no body."""
+    person = signed_in()
+    if person is None or notifying.unseen(site().project, person) == number_argument("shown", 0):
+        return "", 204
+    return render_template("settings/_bell.html")
