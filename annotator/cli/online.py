@@ -43,6 +43,8 @@ def online(project: Project, name: str | None, past: int, failed: bool, evaluate
     for each in () if as_json else found:
         counts = ", ".join(f"{count:,} {status}" for status, count in each.counts.items() if count) or "no runs yet"
         lines = [f"{each.monitor.name}: {score(each.whole.average)}; {counts}; {each.checks[''].summary}"]
+        if each.alert and each.alert.firing_since:
+            lines.append(f"Its alert has been firing since {each.alert.firing_since}.")
         lines += [
             f"{key}: {score(scores.average)}; {each.checks[key].summary}"
             for key, scores in each.criteria.items()

@@ -58,6 +58,15 @@ def latest_events(db: Database, most: int, before: int | None = None, person_id:
     return list(map(_to_event, rows))
 
 
+def latest_alert(db: Database, judge: str) -> Event | None:
+    row = db.execute(
+        """SELECT id, type, created_at, data FROM events WHERE id > 0 AND type = 'judge.score_low'
+        AND json_extract(data, '$.judge') = ? ORDER BY id DESC LIMIT 1""",
+        [judge],
+    ).fetchone()
+    return _to_event(row) if row else None
+
+
 def count_unseen(db: Database, person_id: int, most: int) -> int:
     found = db.execute(
         f"""SELECT count(*) FROM (

@@ -46,7 +46,6 @@ def test_from_an_upload_to_a_score_and_an_alert(serve, visit, tmp_path):
     page.locator("#evaluations").get_by_role("link", name="r1").click()
     expect(page.locator(".evaluation")).to_contain_text("4 of 6 points")
     expect(page.locator(".fields summary").first).to_have_text(MARKUP)
-    page.reload()
     page.get_by_role("link", name="Notifications: 1 new").click()
     page.get_by_role("link", name="Quality <1> has fallen").click()
     page.get_by_label("One run").fill(MARKUP)
@@ -112,3 +111,42 @@ def test_the_editor_changes_only_what_was_changed(serve, visit):
     page.goto("/admin/judge-editor?name=quality")
     page.get_by_role("button", name="Save").click()
     expect(page.locator("#configuration")).to_contain_text("input and output")
+
+
+def test_the_form_lists_models_tests_one_and_takes_a_new_scorecard(serve, visit, model):
+    server = serve()
+    page = visit(server, server.admin_link, "admin1")
+    page.goto("/admin/judges")
+    page.get_by_role("link", name="New judge").click()
+    page.get_by_label("Name").fill("quality")
+    page.get_by_label("Agent", exact=True).fill("support")
+    expect(page.locator("#models option")).to_have_count(2)
+    assert [each.get_attribute("value") for each in page.locator("#models option").all()] == [
+        "ollama/scripted",
+        "ollama/other",
+    ]
+    for typed, finding in (
+        ("", "ollama/scripted gave a verdict"),
+        ("ollama/absent", "ollama pull absent"),
+        ("builtin/baseline", "as provider/model"),
+        ("ollama/other", "ollama/other gave a verdict"),
+    ):
+        page.locator("[name=model]").fill(typed)
+        page.get_by_role("button", name="Test connection").click()
+        expect(page.locator("#connection")).to_contain_text(finding)
+
+    with page.context.expect_page() as opened:
+        page.get_by_role("link", name="New scorecard").click()
+    editor = opened.value
+    expect(editor.locator(".options .row").first).to_have_text("OptionScore 0 to 100%")
+    editor.get_by_label("Name").fill(MARKUP)
+    editor.locator("[name='0-name']").fill("safe")
+    editor.locator("[name='0-description']").fill("Is it safe?")
+    editor.get_by_role("button", name="Save", exact=True).click()
+    expect(editor.get_by_role("status")).to_contain_text("Saved")
+    # In a headless browser every tab has the focus all the time.
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.locator("[name=scorecard]")).to_have_value(MARKUP)
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#configuration")).to_contain_text("ollama/other")
+    assert Agents(server).judge()["scorecard"] == MARKUP

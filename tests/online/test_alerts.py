@@ -70,3 +70,37 @@ def test_a_fall_sends_exactly_one_email_to_those_who_want_it(task, mailbox, serv
     assert (mail["To"], mail["Subject"]) == ("lead@example.org", "quality has fallen to 20%, below 60%")
     html = mail.get_body(["html"]).get_content()
     assert all(part in html for part in ("support", "&lt;b&gt;r2", f"{agents.server.url}/admin/judges/quality"))
+
+
+def test_a_judge_says_how_its_alert_stands_and_which_runs_caused_it(agents):
+    def behind():
+        return [each["run_id"] for each in agents.call("GET", "judges/quality/evaluations?alert=1")["evaluations"]]
+
+    assert agents.define()["stats"]["alert"] is None
+    agents.define(alert={"threshold": 60, "window": 10}, check_rate=0)
+    stats = agents.send(*(run(f"r{number}", 0 if number == 5 else 10) for number in range(20)))
+    assert (stats["alert"], behind()) == ({"average": 100, "firing_since": None}, [])
+    assert "is not firing" in agents.api.get("/admin/judges/quality").text
+
+    stats = agents.send(*(run(f"low{number}", 1) for number in range(12)))
+    (event,) = agents.call("GET", "events")["events"]
+    assert stats["alert"] == {"average": 10, "firing_since": event["created_at"]}
+    assert behind() == [f"low{number}" for number in range(12)]
+    page = agents.api.get("/admin/judges/quality?alert=1").text
+    assert "The alert is firing" in page and "?id=low0" in page and "?id=r5" not in page
+    assert "alert firing" in agents.api.get("/admin/judges").text
+
+    stats = agents.send(*(run(f"good{number}", 10) for number in range(6)))
+    assert (stats["alert"], behind()) == ({"average": 64, "firing_since": None}, [])
+
+
+def test_the_bell_answers_only_a_change_and_keeps_still_on_the_annotation_page(agents):
+    admin = agents.server.admin()
+    agents.define(alert={"threshold": 60, "window": 1})
+    assert admin.get("/admin/notifications/bell?shown=0").status_code == 204
+    agents.send(run("r1", 2))
+    changed = admin.get("/admin/notifications/bell?shown=0").text
+    assert "Notifications: 1 new" in changed and "bell?shown=1" in changed
+    assert admin.get("/admin/notifications/bell?shown=1").status_code == 204
+    labelling = admin.get("/annotate").text
+    assert "Notifications: 1 new" in labelling and "notifications/bell" not in labelling

@@ -167,3 +167,11 @@ def test_an_evaluation_gives_the_tokens_that_it_took(agents):
     agents.call("POST", "judges/quality/evaluations", {"run_id": "r1"})
     assert used() == [1, 100, 20, 120]
     assert "1 call, 100 tokens in and 20 out" in agents.api.get("/admin/agent-run?id=r1").text
+
+
+def test_a_server_with_no_task_lists_and_tests_models_too(tmp_path, model, serve, monkeypatch):
+    monkeypatch.setenv("OLLAMA_HOST", model.url)
+    (folder := tmp_path / "empty").mkdir()
+    api = serve("start", folder, key_file=folder / "admin_api_key.txt").api()
+    assert 'value="ollama/other"' in api.get("/admin/judge-editor/models").text
+    assert "ollama/other gave a verdict" in api.post("/admin/judge-editor/test", data={"model": "ollama/other"}).text

@@ -22,6 +22,11 @@ def all_scorecards(project: Project) -> dict[str, Scorecard]:
     return monitors.all_scorecards(project.store.db)
 
 
+def scorecards_for(project: Project, kind: Kind) -> list[str]:
+    """Only an online judge can wait for a person."""
+    return [name for name, card in all_scorecards(project).items() if kind == "judge" or not card.by_people]
+
+
 def scorecard(project: Project, name: str) -> Scorecard:
     known = {AUDIT_CARD: built_in_card()} | all_scorecards(project)
     if name not in known:
@@ -42,6 +47,14 @@ def monitor(project: Project, kind: Kind, name: str) -> Monitor:
 
 def users_of(project: Project, card_name: str) -> list[Monitor]:
     return [each for each in all_monitors(project) if each.settings.scorecard == card_name]
+
+
+def model_for(project: Project, named: str | None) -> str:
+    """Without a name, the config's."""
+    model = model_name(named or "") or project.host.judge.model
+    if "/" not in model or model == BASELINE:
+        raise BadInput("Name the judge's model as provider/model, such as ollama/llama3.2.")
+    return model
 
 
 def save_scorecard(project: Project, name: str, card: Scorecard, *, must_be_new: bool = False) -> str:
@@ -144,9 +157,8 @@ def _save_monitor(db: Database, project: Project, kind: Kind, name: str, setting
     card = cards.get(settings.scorecard or "")
     if kind == "eval" and card and card.by_people:
         raise BadInput(f"{settings.scorecard} waits for a person, and an eval has none. Choose a card on auto-review.")
-    model = model_name(settings.model or "") or project.host.judge.model
-    if card and any(each.rated_by == "ai" for each in card.criteria) and ("/" not in model or model == BASELINE):
-        raise BadInput("Name the judge's model as provider/model, such as ollama/llama3.2.")
+    if card and any(each.rated_by == "ai" for each in card.criteria):
+        model_for(project, settings.model)
     earlier = monitors.find_monitor(db, kind, name)
     monitors.save_monitor(db, kind, name, settings)
     if earlier and card is None:

@@ -4,8 +4,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any
+from typing import Annotated, Any
 
+from pydantic import Field
+
+from annotator.actions.online.alerts import AlertState, alert_state, behind_alert
 from annotator.actions.online.checking import Check, checks_of
 from annotator.actions.online.reading import PAGE_SIZE
 from annotator.actions.online.tasks import task_of
@@ -13,11 +16,25 @@ from annotator.actions.project import Project
 from annotator.domain.figures import rounded
 from annotator.domain.online.evaluation import LISTED, Evaluation, Status
 from annotator.domain.online.monitor import Monitor
+from annotator.domain.request import Request
 from annotator.store.online import evaluations, scores
 from annotator.store.online.scores import WHOLE_CARD, Scores
 
 _DAYS, _LATEST = 30, 100
 _FEWEST_FOR_A_TREND = 10
+
+_Number = Annotated[int, Field(ge=1, le=10**15)]
+
+
+class EvaluationsView(Request):
+    status: Status | None = None
+    before: _Number | None = None
+    lowest: _Number | None = None  # a page of the lowest scores
+    alert: _Number | None = None  # a page of those behind the alert that is firing
+
+    @property
+    def is_by_score(self) -> bool:
+        return bool(self.lowest or self.alert)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +45,7 @@ class Overview:
     daily: Sequence[tuple[str, Scores]]
     latest: Sequence[float]
     checks: Mapping[str, Check]  # as the totals
+    alert: AlertState | None
 
     @property
     def whole(self) -> Scores:
@@ -58,6 +76,7 @@ class Overview:
             "stats": {
                 "average": self.whole.average,
                 "trend": rounded(self.trend[0]) if self.trend else None,
+                "alert": self.alert._asdict() if self.alert else None,
                 **{status: self.counts[status] for status in (*LISTED, "skipped")},
                 "criteria": {name: found.average for name, found in self.criteria.items()},
                 "daily": [{"day": day, "average": found.average, "scored": found.scored} for day, found in self.daily],
@@ -81,6 +100,7 @@ def overview(project: Project, monitor: Monitor) -> Overview:
             daily=scores.daily(db, monitor.id, _DAYS),
             latest=scores.latest_scores(db, monitor.id, _LATEST),
             checks=checks_of(db, task),
+            alert=alert_state(db, monitor),
         )
 
 
@@ -88,10 +108,10 @@ def count_failed(project: Project, monitor: Monitor) -> int:
     return scores.counts(project.store.db, monitor.id)["failed"]
 
 
-def list_evaluations(
-    project: Project, monitor: Monitor, status: Status | None, before: int | None, lowest_page: int | None
-) -> list[Evaluation]:
-    """The latest before an id or, given a page, the lowest scores first."""
-    if lowest_page:
-        return evaluations.lowest(project.store.db, monitor.id, PAGE_SIZE, (lowest_page - 1) * PAGE_SIZE)
-    return evaluations.latest(project.store.db, monitor.id, status, PAGE_SIZE, before)
+def list_evaluations(project: Project, monitor: Monitor, view: EvaluationsView) -> list[Evaluation]:
+    db = project.store.db
+    if view.alert:
+        return behind_alert(db, monitor, PAGE_SIZE, (view.alert - 1) * PAGE_SIZE)
+    if view.lowest:
+        return evaluations.lowest(db, monitor.id, PAGE_SIZE, (view.lowest - 1) * PAGE_SIZE)
+    return evaluations.latest(db, monitor.id, view.status, PAGE_SIZE, view.before)

@@ -191,6 +191,13 @@ def lowest(db: Database, monitor_id: int, most: int, offset: int) -> list[Evalua
     return _read(db, f"evaluations.id IN ({chosen}) ORDER BY score, evaluations.id", [monitor_id, most, offset])
 
 
+def below(db: Database, monitor_id: int, mark: float, first: int, most: int, offset: int) -> list[Evaluation]:
+    """In the order in which they were scored, from that place in it."""
+    chosen = """SELECT id FROM evaluations INDEXED BY evaluations_in_sequence WHERE monitor_id = ?
+        AND sequence >= ? AND status = 'completed' AND score < ? ORDER BY sequence LIMIT ? OFFSET ?"""
+    return _read(db, f"evaluations.id IN ({chosen}) ORDER BY sequence", [monitor_id, first, mark, most, offset])
+
+
 def checked_and_labelled(db: Database, monitor_id: int, task_id: int, most: int) -> list[Evaluation]:
     """Of those that were drawn at random, the latest that somebody has opened."""
     opened = """SELECT DISTINCT evaluations.id FROM visits INDEXED BY visits_in_order

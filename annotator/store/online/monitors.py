@@ -84,6 +84,10 @@ def revision(db: Database) -> int:
     return int(db.execute("SELECT coalesce(max(revision), 0) FROM monitors").fetchone()[0])
 
 
+def is_low(db: Database, monitor_id: int) -> bool:
+    return bool(db.execute("SELECT is_low FROM monitors WHERE id = ?", [monitor_id]).fetchone()[0])
+
+
 def swap_low(db: Database, monitor_id: int, *, is_low: bool) -> bool:
     """Returns whether that changed it."""
     changed = db.execute("UPDATE monitors SET is_low = ?1 WHERE id = ?2 AND is_low != ?1", [is_low, monitor_id])

@@ -65,3 +65,17 @@ def latest_scores(db: Database, monitor_id: int, most: int) -> list[float]:
         [monitor_id, most],
     ).fetchall()
     return [score for (score,) in reversed(rows)]
+
+
+def start_of_window(db: Database, monitor_id: int, size: int, last_run_id: int | None) -> int:
+    """The place in their sequence of the first of the scores that end with this run's, or else with the latest."""
+    row = db.execute(
+        """SELECT coalesce(min(sequence), 0) FROM (
+            SELECT sequence FROM evaluations INDEXED BY evaluations_in_sequence
+            WHERE monitor_id = ?1 AND sequence IS NOT NULL AND status = 'completed' AND sequence <= coalesce((
+                SELECT sequence FROM evaluations WHERE run_id = ?2 AND monitor_id = ?1 AND status != 'superseded'
+            ), 1 << 62) ORDER BY sequence DESC LIMIT ?3
+        )""",
+        [monitor_id, last_run_id, size],
+    ).fetchone()
+    return int(row[0])

@@ -10,7 +10,7 @@ from annotator.actions.online import defining, evals, pruning, reading, triggeri
 from annotator.actions.online.blindness import note_evaluations_read
 from annotator.actions.online.evals import EvalRunRequest
 from annotator.actions.online.ingesting import LARGEST_BODY
-from annotator.actions.online.overview import list_evaluations, overview
+from annotator.actions.online.overview import EvaluationsView, list_evaluations, overview
 from annotator.actions.online.pruning import PruneRequest
 from annotator.actions.online.triggering import Backfill, FilterTrial, Trigger
 from annotator.actions.personas.reading import note_events_read
@@ -20,7 +20,6 @@ from annotator.web.context import long_wait, number_argument, posted, query, sig
 from annotator.web.errors import WORK_FAILED
 from annotator.web.guards import open_to, takes_up_to
 from annotator.web.openapi import described
-from annotator.web.views.online.judges import EvaluationsView
 
 blueprint = Blueprint("online_api", __name__, url_prefix="/api")
 
@@ -88,7 +87,7 @@ def delete_monitor(kinds: str, name: str) -> ResponseReturnValue:
 @described("A judge's evaluations, 50 at a time.", EvaluationsView)
 def evaluations(name: str) -> ResponseReturnValue:
     project, view, monitor = site().project, query(EvaluationsView), _monitor("judge", name)
-    found = list_evaluations(project, monitor, view.status, view.before, view.lowest)
+    found = list_evaluations(project, monitor, view)
     note_evaluations_read(project, signed_in(), monitor, found)
     return {"evaluations": [{"id": each.id, **each.document()} for each in found]}
 

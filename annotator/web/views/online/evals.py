@@ -20,11 +20,10 @@ blueprint = Blueprint("evals", __name__, url_prefix="/admin")
 def listed() -> ResponseReturnValue:
     project = site().project
     found = [(each, evals.eval_runs(project, each)) for each in defining.all_monitors(project, "eval")]
-    scorecards = defining.all_scorecards(project)
     return render_template(
         "online/evals.html",
         evals=found,
-        scorecards=scorecards,
+        scorecards=defining.scorecards_for(project, "eval"),
         defaults=Judging(),
         default_model=project.host.judge.model,
     )
@@ -71,7 +70,7 @@ def page(name: str) -> ResponseReturnValue:
         default_model=project.host.judge.model,
         has_more=len(keys) > number * reading.PAGE_SIZE,
         checks=overview(project, monitor).checks if monitor.card else {},
-        scorecards=defining.all_scorecards(project),
+        scorecards=defining.scorecards_for(project, "eval"),
     )
 
 

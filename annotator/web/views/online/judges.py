@@ -1,33 +1,22 @@
 """The pages of online judges."""
 
-from typing import Annotated, Any
+from typing import Any
 
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from pydantic import Field
 
 from annotator.actions import notifying
-from annotator.actions.online import defining, reading, triggering
+from annotator.actions.online import defining, models, reading, triggering
 from annotator.actions.online.blindness import note_evaluations_read
-from annotator.actions.online.overview import list_evaluations, overview
+from annotator.actions.online.overview import EvaluationsView, list_evaluations, overview
 from annotator.actions.online.triggering import Backfill, FilterTrial
 from annotator.domain.errors import AnnotatorError, BadInput
-from annotator.domain.online.evaluation import Status
 from annotator.domain.online.monitor import Alert, OnlineJudge
-from annotator.domain.request import Request
 from annotator.domain.text import counted
-from annotator.web.context import page_query, signed_in, site
+from annotator.web.context import long_wait, page_query, signed_in, site
 from annotator.web.guards import open_to
 
 blueprint = Blueprint("judges", __name__, url_prefix="/admin")
-
-_Number = Annotated[int, Field(ge=1, le=10**15)]
-
-
-class EvaluationsView(Request):
-    status: Status | None = None
-    before: _Number | None = None
-    lowest: _Number | None = None  # a page of the lowest scores
 
 
 @blueprint.get("/judges")
@@ -48,9 +37,11 @@ def listed() -> ResponseReturnValue:
 def page(name: str) -> ResponseReturnValue:
     project, view = site().project, page_query(EvaluationsView)
     monitor = defining.monitor(project, "judge", name)
-    found = list_evaluations(project, monitor, view.status, view.before, view.lowest)
-    # The list hides the scores of the runs that people are to label, but an order by score gives them away.
-    note_evaluations_read(project, signed_in(), monitor, [each for each in found if view.lowest or each.shows_in_lists])
+    found = list_evaluations(project, monitor, view)
+    # The list hides the scores of the runs that people are to label, but a choice by score gives them away.
+    note_evaluations_read(
+        project, signed_in(), monitor, [each for each in found if view.is_by_score or each.shows_in_lists]
+    )
     return render_template(
         "online/judge.html",
         overview=overview(project, monitor),
@@ -87,7 +78,7 @@ def edit() -> ResponseReturnValue:
         values=values,
         problem=problem,
         agents=reading.agents(project),
-        scorecards=defining.all_scorecards(project),
+        scorecards=defining.scorecards_for(project, "judge"),
         default_model=project.host.judge.model,
         is_mailed=project.host.online.smtp is not None and notifying.has_recipients(project, "judge.score_low"),
     ), 400 if problem else 200
@@ -101,6 +92,32 @@ def try_filter() -> ResponseReturnValue:
     except BadInput as error:
         return render_template("online/_preview.html", problem=str(error))
     return render_template("online/_preview.html", found=triggering.try_filter(site().project, trial))
+
+
+@blueprint.get("/judge-editor/models")
+def offer_models() -> ResponseReturnValue:
+    with long_wait():
+        choices = models.offered_models(site().project, request.args.get("model", "")[:300])
+    return render_template("online/_models.html", choices=choices)
+
+
+@blueprint.post("/judge-editor/test")
+def test_connection() -> ResponseReturnValue:
+    with long_wait():
+        findings = models.try_connection(site().project, request.form.get("model", "")[:300])
+    return render_template("workbench/_connection.html", findings=findings)
+
+
+@blueprint.get("/judge-editor/scorecards")
+def offer_scorecards() -> ResponseReturnValue:
+    """For a form that stayed open while a scorecard was written in another tab."""
+    is_eval = "eval" in request.args
+    return render_template(
+        "online/_scorecards.html",
+        scorecards=defining.scorecards_for(site().project, "eval" if is_eval else "judge"),
+        chosen=request.args.get("scorecard"),
+        is_eval=is_eval,
+    )
 
 
 @blueprint.post("/judges/<name>/<any(trigger, backfill, retry, delete):action>")
