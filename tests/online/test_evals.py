@@ -78,3 +78,18 @@ def test_taking_the_scorecard_away_leaves_nothing_queued(agents, model):
     agents.call("PUT", "evals/refunds", {})
     released.set()
     assert [agents.call("GET", "evals/refunds/runs/1")[key] for key in ("pending", "failed")] == [0, 20]
+
+
+def test_a_card_that_is_written_for_an_eval_and_refused_can_be_put_right(agents):
+    agents.call("PUT", "evals/refunds", {})
+    admin = agents.server.admin()
+
+    def save(rated_by):
+        criterion = {"name": "a", "description": "Good?", "max_points": 5, "rated_by": rated_by}
+        form = {"do": "save-yaml", "name": "card", "yaml": json.dumps({"criteria": [criterion]})}
+        return admin.submit("/admin/scorecard-editor?eval=refunds", form)
+
+    assert "waits for a person" in save("human").text
+    assert agents.call("GET", "scorecards") == {"scorecards": []}
+    assert save("ai").ok
+    assert agents.call("GET", "scorecards/card")["used_by"] == [{"kind": "eval", "name": "refunds"}]

@@ -57,13 +57,18 @@ def model_for(project: Project, named: str | None) -> str:
     return model
 
 
-def save_scorecard(project: Project, name: str, card: Scorecard, *, must_be_new: bool = False) -> str:
-    """Returns the name as it is stored."""
+def save_scorecard(
+    project: Project, name: str, card: Scorecard, *, must_be_new: bool = False, for_eval: str | None = None
+) -> str:
+    """Returns the name as it is stored. One that the eval cannot take is not saved."""
     name = checked_name(name)
     with project.store.write() as db:
         if must_be_new and name in monitors.all_scorecards(db):
             raise Conflict(f"There is a scorecard {quoted(name)} already. Choose another name.")
         _save_scorecard(db, project, name, card)
+        if for_eval:
+            settings = monitor(project, "eval", for_eval).settings.model_copy(update={"scorecard": name})
+            _save_monitor(db, project, "eval", for_eval, settings)
     sync_monitors(project)
     return name
 
@@ -81,7 +86,7 @@ def save_monitor(project: Project, kind: Kind, name: str, settings: Judging, *, 
 
 def eval_on(project: Project, name: str, card_name: str | None) -> Monitor:
     """Made if there is none. Without a card's name it keeps the one that it has."""
-    known = monitors.find_monitor(project.store.db, "eval", name)
+    known = monitors.find_monitor(project.store.db, "eval", checked_name(name))
     if known and card_name in (None, known.settings.scorecard):
         return known
     settings = known.settings.model_dump() if known else {}
@@ -125,12 +130,16 @@ def open_persona_monitors(project: Project) -> None:
         known = monitors.find_monitor(project.store.db, kind, PERSONAS)
         if known is None or known.settings != settings:
             card = scorecard(project, name)
-            if card.by_people:
-                raise BadInput(f"{name} waits for a person, and an audit has none. Choose a card on auto-review.")
+            _check_unattended(name, card, "an audit")
             with project.store.write() as db:
                 _save_scorecard(db, project, name, card)
                 monitors.save_monitor(db, kind, PERSONAS, settings)
     sync_monitors(project)
+
+
+def _check_unattended(name: str, card: Scorecard, user: str) -> None:
+    if card.by_people:
+        raise BadInput(f"{name} waits for a person, and {user} has none. Choose a card on auto-review.")
 
 
 def _follow_changes(project: Project, earlier: list[Monitor]) -> None:
@@ -155,8 +164,8 @@ def _save_monitor(db: Database, project: Project, kind: Kind, name: str, setting
     if settings.scorecard and settings.scorecard not in cards:
         raise BadInput(f"There is no scorecard {quoted(settings.scorecard)}. There are: {listed(cards) or 'none yet'}.")
     card = cards.get(settings.scorecard or "")
-    if kind == "eval" and card and card.by_people:
-        raise BadInput(f"{settings.scorecard} waits for a person, and an eval has none. Choose a card on auto-review.")
+    if kind == "eval" and card:
+        _check_unattended(settings.scorecard or "", card, "an eval")
     if card and any(each.rated_by == "ai" for each in card.criteria):
         model_for(project, settings.model)
     earlier = monitors.find_monitor(db, kind, name)

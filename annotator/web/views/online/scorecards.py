@@ -45,10 +45,12 @@ def edit() -> ResponseReturnValue:
                 raise BadInput("You have edited the YAML. Press Save the YAML beneath it, or undo that edit.")
             else:
                 card = Scorecard.read(without_empty(values))
-            name = defining.save_scorecard(project, name or form.get("name", ""), card, must_be_new=not name)
+            for_eval = request.args.get("eval")
+            name = defining.save_scorecard(
+                project, name or form.get("name", ""), card, must_be_new=not name, for_eval=for_eval
+            )
             flash(f"Saved {name}.")
-            if for_eval := request.args.get("eval"):
-                defining.eval_on(project, defining.monitor(project, "eval", for_eval).name, name)
+            if for_eval:
                 return redirect(url_for("evals.page", name=for_eval), 303)
             return redirect(url_for(".listed"), 303)
         except AnnotatorError as error:
