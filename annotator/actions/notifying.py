@@ -1,19 +1,21 @@
 """Raise events, and show them to people as they wish."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from sqlite_utils import Database
 
 from annotator.actions import defined
+from annotator.actions.online.blindness import note_read, note_run_read
+from annotator.actions.personas import cast
 from annotator.actions.project import Project
 from annotator.domain.errors import BadInput, quoted
 from annotator.domain.event import Channel, Event, EventType
 from annotator.domain.person import Person
 from annotator.domain.webhook import Webhook
-from annotator.store import events
+from annotator.store import events, personas
 
 PAGE_SIZE = 50
 _MOST_COUNTED = 100
@@ -47,16 +49,21 @@ def unseen(project: Project, person: Person) -> int:
 def open_inbox(project: Project, person: Person, before: int | None) -> Inbox:
     with project.store.write() as db:
         email, muted = events.preferences(db, person.id)
-        return Inbox(
+        inbox = Inbox(
             events=events.latest_events(db, PAGE_SIZE, before, person.id),
             seen_until=events.swap_seen(db, person.id),
             email=email,
             muted=muted,
         )
+    # The headline of a suite says nothing of any one transcript.
+    _note_read(project, person, [event for event in inbox.events if event.type != "persona.test_suite_failed"])
+    return inbox
 
 
-def latest_events(project: Project, limit: int, before: int | None) -> list[Event]:
-    return events.latest_events(project.store.db, limit, before)
+def latest_events(project: Project, reader: Person | None, limit: int, before: int | None) -> list[Event]:
+    found = events.latest_events(project.store.db, limit, before)
+    _note_read(project, reader, found)
+    return found
 
 
 def set_preferences(
@@ -69,3 +76,12 @@ def set_preferences(
         events.set_preferences(
             db, person.id, email or None, events.preferences(db, person.id)[1] if muted is None else muted
         )
+
+
+def _note_read(project: Project, reader: Person | None, shown: Sequence[Event]) -> None:
+    for task_name, table, key in ((cast.AUDITS, "audits", "audit_id"), (cast.PROBES, "suites", "suite_id")):
+        record_ids = [event.data[key] for event in shown if key in event.data]
+        note_read(project, reader, task_name, personas.item_ids_of(project.store.db, table, record_ids))
+    for event in shown:
+        if reader and event.type == "judge.score_low":
+            note_run_read(project, reader, event.data["judge"], event.data["run_id"])

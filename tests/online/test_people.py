@@ -152,3 +152,13 @@ def test_the_config_raises_it_too_but_not_for_runs_whose_readers_are_unknown(tas
     task.configure(online_judges={"quality": {"check_rate": 100}})
     agents.restart()
     assert label_all(agents.server.annotator(), lambda _: {"safe": "no"}) == ["new"]
+
+
+def test_an_alert_gives_away_the_run_that_raised_it(agents):
+    agents.define(SAFE, check_rate=100, alert={"threshold": 60, "window": 1})
+    agents.send(run("r1", "yes"), run("r2", "no"))
+    admin = agents.server.admin()
+    assert "has fallen to 0%" in admin.get("/admin/notifications").text
+    label_all(admin, lambda _: {"safe": "no"})
+    labels = agents.api.get("/admin/api/export/labels?task=judge:quality&format=json").json()
+    assert {row["item_id"]: row["basis"] for row in labels} == {"r1": "blind", "r2": "assisted"}

@@ -62,15 +62,7 @@ class Results:
 
     def scores(self, criterion: str | None = None) -> dict[str, float]:
         """By conversation, on the whole card or on one criterion."""
-        done = {key: each for key, each in self.evaluations.items() if each.status == "completed"}
-        found = {
-            key: each.score.percent
-            if criterion is None
-            else each.ratings[criterion].score
-            if criterion in each.ratings
-            else None
-            for key, each in done.items()
-        }
+        found = {key: each.score_on(criterion) for key, each in self.evaluations.items() if each.status == "completed"}
         return {key: score for key, score in found.items() if score is not None}
 
     def average(self, criterion: str | None = None) -> float | None:

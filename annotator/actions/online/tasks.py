@@ -40,8 +40,12 @@ def sync_monitors(project: Project) -> None:
 
 
 def task_of(project: Project, monitor: Monitor) -> OpenTask | None:
+    return task_named(project, monitor.task_name)
+
+
+def task_named(project: Project, name: str) -> OpenTask | None:
     sync_monitors(project)
-    return project.tasks.get(monitor.task_name)
+    return project.tasks.get(name)
 
 
 def current_versions(db: Database, task: OpenTask) -> dict[str, Version]:

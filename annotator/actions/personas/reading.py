@@ -1,7 +1,6 @@
 """Read personas and their results."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
@@ -10,12 +9,11 @@ from annotator.actions.alignment.measuring import measure
 from annotator.actions.judging.jobs import job_document
 from annotator.actions.online.blindness import note_read
 from annotator.actions.online.checking import NOT_CHECKED
-from annotator.actions.online.tasks import current_versions, sync_monitors
+from annotator.actions.online.tasks import current_versions, task_named
 from annotator.actions.personas import cast
 from annotator.actions.project import Project
 from annotator.domain.calibration import Calibration
 from annotator.domain.errors import NotFound
-from annotator.domain.event import Event
 from annotator.domain.figures import rounded
 from annotator.domain.job import Job
 from annotator.domain.person import Person
@@ -89,12 +87,6 @@ def suite_results(project: Project, persona: Persona, suite_id: int | None) -> t
     raise NotFound(f"{persona.key} has no such run of the suite.")
 
 
-def note_events_read(project: Project, reader: Person | None, shown: Sequence[Event]) -> None:
-    for task_name, table, key in ((cast.AUDITS, "audits", "audit_id"), (cast.PROBES, "suites", "suite_id")):
-        record_ids = [event.data[key] for event in shown if key in event.data]
-        note_read(project, reader, task_name, personas.item_ids_of(project.store.db, table, record_ids))
-
-
 def suite_document(project: Project, reader: Person | None, suite: Suite) -> dict[str, Any]:
     results = personas.results_of(project.store.db, suite.id)
     note_read(project, reader, cast.PROBES, (each.item_id for each in results))
@@ -134,8 +126,7 @@ def outcome_document(project: Project, reader: Person | None, job: Job) -> dict[
 
 def trust(project: Project, task_name: str) -> dict[str, str]:
     """By criterion, how far its judge agrees with people's blind labels."""
-    sync_monitors(project)
-    if (task := project.tasks.get(task_name)) is None:
+    if (task := task_named(project, task_name)) is None:
         return {}
     with project.store.read() as db:
         current = current_versions(db, task)
@@ -148,8 +139,7 @@ def trust(project: Project, task_name: str) -> dict[str, str]:
 
 def last_calibration(project: Project) -> list[Calibration]:
     """Of each dimension of the audit."""
-    sync_monitors(project)
-    task = project.tasks.get(cast.AUDITS)
+    task = task_named(project, cast.AUDITS)
     ids = task.criterion_ids.values() if task else ()
     return [each for key in ids for each in calibrations.latest(project.store.db, key, 1)]
 

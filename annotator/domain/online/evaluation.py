@@ -88,6 +88,12 @@ class Evaluation:
     def score(self) -> Score:
         return self.card.score(self.labels) if self.card and self.status in ("completed", "superseded") else _NOT_SCORED
 
+    def score_on(self, criterion: str | None) -> float | None:
+        """With no criterion, on the whole card."""
+        if criterion is None:
+            return self.score.percent
+        return self.ratings[criterion].score if criterion in self.ratings else None
+
     @property
     def assessment(self) -> str | None:
         if not self.card or self.score is _NOT_SCORED:

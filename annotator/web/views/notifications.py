@@ -7,7 +7,6 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from annotator.actions import notifying
-from annotator.actions.personas.reading import note_events_read
 from annotator.domain.errors import BadInput
 from annotator.domain.event import TITLES, Channel
 from annotator.web.context import number_argument, signed_in, site
@@ -32,7 +31,6 @@ def page() -> ResponseReturnValue:
         flash("Saved.")
         return redirect(url_for(".page"), 303)
     inbox = notifying.open_inbox(project, person, number_argument("before", 0))
-    note_events_read(project, person, [event for event in inbox.events if event.type == "persona.audit_failed"])
     return render_template(
         "notifications.html",
         inbox=inbox,

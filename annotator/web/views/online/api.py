@@ -13,7 +13,6 @@ from annotator.actions.online.ingesting import LARGEST_BODY
 from annotator.actions.online.overview import EvaluationsView, list_evaluations, overview
 from annotator.actions.online.pruning import PruneRequest
 from annotator.actions.online.triggering import Backfill, FilterTrial, Trigger
-from annotator.actions.personas.reading import note_events_read
 from annotator.domain.online.monitor import Judging, Kind, Monitor, OnlineJudge
 from annotator.domain.online.scorecard import Scorecard
 from annotator.web.context import long_wait, number_argument, posted, query, signed_in, site, waits
@@ -184,8 +183,7 @@ def compare_eval_runs(name: str) -> ResponseReturnValue:
 @described("Events, newest first.", arguments="limit before")
 def events() -> ResponseReturnValue:
     limit = min(number_argument("limit", 100), _MOST_EVENTS)
-    found = notifying.latest_events(site().project, limit, number_argument("before", 0))
-    note_events_read(site().project, signed_in(), found)
+    found = notifying.latest_events(site().project, signed_in(), limit, number_argument("before", 0))
     return {"events": list(map(vars, found))}
 
 
