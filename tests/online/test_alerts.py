@@ -88,6 +88,7 @@ def test_a_judge_says_how_its_alert_stands_and_which_runs_caused_it(agents):
     assert behind() == [f"low{number}" for number in range(12)]
     page = agents.api.get("/admin/judges/quality?alert=1").text
     assert "The alert is firing" in page and "?id=low0" in page and "?id=r5" not in page
+    assert "The average of the last 10 scores is 10%" in page
     assert "alert firing" in agents.api.get("/admin/judges").text
 
     stats = agents.send(*(run(f"good{number}", 10) for number in range(6)))

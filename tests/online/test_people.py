@@ -158,6 +158,7 @@ def test_an_alert_gives_away_the_run_that_raised_it(agents):
     agents.define(SAFE, check_rate=100, alert={"threshold": 60, "window": 1})
     agents.send(run("r1", "yes"), run("r2", "no"))
     admin = agents.server.admin()
+    assert "Each score is held against a threshold of 60%" in admin.get("/admin/judges/quality").text
     assert "has fallen to 0%" in admin.get("/admin/notifications").text
     label_all(admin, lambda _: {"safe": "no"})
     labels = agents.api.get("/admin/api/export/labels?task=judge:quality&format=json").json()
