@@ -1,19 +1,16 @@
 """Work through a monitor's queue, a batch to a job, with the same engine as any other run of a judge."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from sqlite_utils import Database
 
-from annotator.actions.judging.deriving import askable
-from annotator.actions.judging.ordering import versions_in_use
 from annotator.actions.judging.run import Run
-from annotator.actions.judging.running import judge_items
 from annotator.actions.online.alerts import watch_average
+from annotator.actions.online.asking import judge_on_card, one_by_one
 from annotator.actions.online.tasks import sync_monitors
 from annotator.actions.project import OpenTask, Project
 from annotator.domain.assignment import AT_RANDOM, TRIAGE
-from annotator.domain.errors import AnnotatorError, Unavailable
+from annotator.domain.errors import Unavailable
 from annotator.domain.gold import standing_labels
 from annotator.domain.item import Item
 from annotator.domain.job import Job
@@ -51,18 +48,11 @@ def evaluate_batch(run: Run) -> None:
     with task.store.write() as db:
         batch = take_batch(db, task, run.job.work["size"])
     run.progress.evaluations = len(batch)
-    versions: dict[str, Version] = {}
-    problem = None
+    fresh = list({item.id: None for evaluation, item in batch if not _is_reviewed(evaluation, monitor)})
     try:
-        if fresh := list({item.id: None for evaluation, item in batch if not is_reviewed(evaluation, monitor)}):
-            versions = versions_in_use(task)
-        for name, version in versions.items():
-            for member in askable(task.store.db, task.criterion_ids[name], version):
-                judge_items(run, member, fresh)
+        versions, problem = judge_on_card(run, fresh, one_by_one)
     except Unavailable:
         raise
-    except AnnotatorError as error:
-        problem = str(error)
     except Exception:
         # Left running, the batch would be taken again for ever.
         with task.store.write() as db:
@@ -79,10 +69,7 @@ def take_batch(db: Database, task: OpenTask, size: int) -> list[tuple[Evaluation
     monitor, batch = task.config.monitor, []
     assert monitor
     for evaluation in evaluations.take(db, monitor.id, size):
-        item = items.item_by_id(db, evaluation.item_id) if evaluation.item_id and evaluation.ratings else None
-        item = item or items.item_with(
-            db, task.id, evaluation.run_key, _shown_fields(monitor, runs.run_by_id(db, evaluation.run_id))
-        )
+        item = _item_for(db, task, monitor, evaluation)
         evaluations.begin(db, evaluation.id, monitor.card_id, item.id, is_checked=monitor.is_checked(item.key))
         batch.append((evaluation, item))
     return batch
@@ -101,7 +88,7 @@ def end_batch(
     given = {name: verdicts.verdicts_on(db, version.id, item_ids) for name, version in versions.items()}
     for evaluation, item in batch:
         ratings, errors = dict(evaluation.ratings), list[str]()
-        if not is_reviewed(evaluation, monitor):
+        if not _is_reviewed(evaluation, monitor):
             own = {name: (versions[name].key, found.get(item.id)) for name, found in given.items()}
             ratings, errors = ratings_from(card, own, problem)
         by_people = _peoples_labels(db, task, item, card.by_people)
@@ -126,7 +113,7 @@ def end_batch(
             watch_average(db, task, evaluation, score)
 
 
-def is_reviewed(evaluation: Evaluation, monitor: Monitor) -> bool:
+def _is_reviewed(evaluation: Evaluation, monitor: Monitor) -> bool:
     """Whether it is back from a person, with the judge's ratings on today's card."""
     return bool(evaluation.ratings) and evaluation.card_id == monitor.card_id
 
@@ -144,8 +131,19 @@ def _peoples_labels(db: Database, task: OpenTask, item: Item, names: Sequence[st
     return found
 
 
-def _shown_fields(monitor: Monitor, stored: runs.StoredRun) -> dict[str, Any]:
-    return stored.run.shown() if monitor.kind == "judge" else {"messages": without_events(stored.values["messages"])}
+def _item_for(db: Database, task: OpenTask, monitor: Monitor, evaluation: Evaluation) -> Item:
+    """One that the run already has keeps its labels and verdicts."""
+    if evaluation.ratings and (reviewed := items.item_by_id(db, evaluation.item_id or 0)):
+        return reviewed
+    stored = runs.run_by_id(db, evaluation.run_id)
+    if monitor.kind == "eval":
+        return items.item_with(db, task.id, stored.key, {"messages": without_events(stored.values["messages"])})
+    run, earlier = stored.run, evaluations.superseded_of(db, stored.id)
+    for each in (evaluation, *earlier):
+        item = items.item_by_id(db, each.item_id) if each.item_id and each.monitor_id == monitor.id else None
+        if item and run.reads_as(item.fields):
+            return item
+    return items.item_with(db, task.id, stored.key, run.shown())
 
 
 def _size_after(last: Job | None) -> int:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from annotator.domain.cost import Usage
 from annotator.domain.criterion import NOT_APPLICABLE
 from annotator.domain.online.scorecard import CardCriterion, Score, Scorecard
 from annotator.domain.rating import Verdict
@@ -68,10 +69,16 @@ class Evaluation:
     card_id: int | None
     card: Scorecard | None  # as it was then
     ratings: Mapping[str, Rating]
+    usage: Usage  # of the calls on its item from its queueing to its end
 
     @property
     def is_pending(self) -> bool:
         return self.status in ("queued", "running")
+
+    @property
+    def shows_in_lists(self) -> bool:
+        """Its score does, unless a person is still to label the run blind."""
+        return self.status == "completed" and not self.awaits_label
 
     @property
     def labels(self) -> dict[str, str]:
@@ -81,6 +88,12 @@ class Evaluation:
     def score(self) -> Score:
         return self.card.score(self.labels) if self.card and self.status in ("completed", "superseded") else _NOT_SCORED
 
+    def score_on(self, criterion: str | None) -> float | None:
+        """With no criterion, on the whole card."""
+        if criterion is None:
+            return self.score.percent
+        return self.ratings[criterion].score if criterion in self.ratings else None
+
     @property
     def assessment(self) -> str | None:
         if not self.card or self.score is _NOT_SCORED:
@@ -88,7 +101,7 @@ class Evaluation:
         return self.card.assessment(self.labels, {name: rating.reason for name, rating in self.ratings.items()})
 
     def document(self) -> dict[str, Any]:
-        score = self.score
+        score, usage = self.score, self.usage
         return {
             "run_id": self.run_key,
             "status": self.status,
@@ -99,6 +112,7 @@ class Evaluation:
             "assessment": self.assessment,
             "error": self.error,
             "criteria": {name: rating._asdict() for name, rating in self.ratings.items()},
+            "usage": {**usage._asdict(), "total_tokens": usage.input_tokens + usage.output_tokens},
             "created_at": self.created_at,
             "finished_at": self.finished_at,
         }

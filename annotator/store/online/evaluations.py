@@ -8,26 +8,32 @@ from typing import Any
 
 from sqlite_utils import Database
 
+from annotator.domain.cost import Usage
 from annotator.domain.online.evaluation import LISTED, Evaluation, Rating, Status
 from annotator.domain.online.scorecard import Score
 from annotator.store.online.monitors import to_card
 
-_SELECT = """SELECT evaluations.id, monitor_id, run_id, runs.key, evaluations.status, item_id, is_checked,
+_SELECT = f"""SELECT evaluations.id, monitor_id, run_id, runs.key, evaluations.status, item_id, is_checked,
         is_checked AND EXISTS (SELECT 1 FROM queue WHERE queue.item_id = evaluations.item_id AND NOT done),
-        evaluations.created_at, finished_at, error, judged_by, card_id, definition, ratings
+        evaluations.created_at, finished_at, error, judged_by, card_id, definition, ratings, (
+            SELECT json_array({", ".join(f"coalesce(sum({name}), 0)" for name in Usage._fields)}) FROM calls
+            WHERE calls.item_id = evaluations.item_id
+            AND calls.created_at BETWEEN evaluations.created_at AND coalesce(finished_at, calls.created_at)
+        )
     FROM evaluations CROSS JOIN runs ON runs.id = run_id LEFT JOIN cards ON cards.id = card_id"""
-_PLAIN_FIELDS = [field.name for field in fields(Evaluation)][:-2]
+_PLAIN_FIELDS = [field.name for field in fields(Evaluation)][:-3]
 _STANDING = "evaluations.status != 'superseded'"
 
 
 def _read(db: Database, where: str, parameters: Sequence[Any]) -> list[Evaluation]:
     return [
         Evaluation(
-            **dict(zip(_PLAIN_FIELDS, row, strict=False)),
-            card=to_card(row[-2]) if row[-2] else None,
-            ratings={name: Rating(**rating) for name, rating in json.loads(row[-1] or "{}").items()},
+            **dict(zip(_PLAIN_FIELDS, plain, strict=True)),
+            card=to_card(card) if card else None,
+            ratings={name: Rating(**rating) for name, rating in json.loads(ratings or "{}").items()},
+            usage=Usage(*json.loads(usage)),
         )
-        for row in db.execute(f"{_SELECT} WHERE {where}", parameters)
+        for *plain, card, ratings, usage in db.execute(f"{_SELECT} WHERE {where}", parameters)
     ]
 
 
@@ -185,6 +191,13 @@ def lowest(db: Database, monitor_id: int, most: int, offset: int) -> list[Evalua
     return _read(db, f"evaluations.id IN ({chosen}) ORDER BY score, evaluations.id", [monitor_id, most, offset])
 
 
+def below(db: Database, monitor_id: int, mark: float, first: int, most: int, offset: int) -> list[Evaluation]:
+    """In the order in which they were scored, from that place in it."""
+    chosen = """SELECT id FROM evaluations INDEXED BY evaluations_in_sequence WHERE monitor_id = ?
+        AND sequence >= ? AND status = 'completed' AND score < ? ORDER BY sequence LIMIT ? OFFSET ?"""
+    return _read(db, f"evaluations.id IN ({chosen}) ORDER BY sequence", [monitor_id, first, mark, most, offset])
+
+
 def checked_and_labelled(db: Database, monitor_id: int, task_id: int, most: int) -> list[Evaluation]:
     """Of those that were drawn at random, the latest that somebody has opened."""
     opened = """SELECT DISTINCT evaluations.id FROM visits INDEXED BY visits_in_order
@@ -192,3 +205,20 @@ def checked_and_labelled(db: Database, monitor_id: int, task_id: int, most: int)
         WHERE task_id = ? AND evaluations.item_id IS NOT NULL AND monitor_id = ? AND is_checked
         AND status = 'completed' ORDER BY 1 DESC LIMIT ?"""
     return _read(db, f"evaluations.id IN ({opened})", [task_id, monitor_id, most])
+
+
+def unchecked(
+    db: Database, monitor_id: int, after_item: int, most: int, before: int | None
+) -> list[tuple[int, int, str]]:
+    """The latest that are rated and were not drawn: each one's id, and its item's id and key."""
+    rated = """SELECT evaluations.id, item_id, key FROM evaluations INDEXED BY evaluations_by_status
+        CROSS JOIN items ON items.id = item_id WHERE monitor_id = ?1 AND status = '{}' AND evaluations.id < ?2
+        AND NOT is_checked AND item_id > ?3"""
+    return db.execute(
+        f"{rated.format('completed')} UNION ALL {rated.format('waiting')} ORDER BY 1 DESC LIMIT ?4",
+        [monitor_id, before or 2**62, after_item, most],
+    ).fetchall()
+
+
+def mark_checked(db: Database, evaluation_id: int) -> None:
+    db.execute("UPDATE evaluations SET is_checked = true WHERE id = ?", [evaluation_id])

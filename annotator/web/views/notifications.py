@@ -7,7 +7,6 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from annotator.actions import notifying
-from annotator.actions.personas.reading import note_events_read
 from annotator.domain.errors import BadInput
 from annotator.domain.event import TITLES, Channel
 from annotator.web.context import number_argument, signed_in, site
@@ -32,7 +31,6 @@ def page() -> ResponseReturnValue:
         flash("Saved.")
         return redirect(url_for(".page"), 303)
     inbox = notifying.open_inbox(project, person, number_argument("before", 0))
-    note_events_read(project, person, [event for event in inbox.events if event.type == "persona.audit_failed"])
     return render_template(
         "notifications.html",
         inbox=inbox,
@@ -40,3 +38,13 @@ def page() -> ResponseReturnValue:
         page_size=notifying.PAGE_SIZE,
         sends_mail=project.host.online.smtp is not None,
     )
+
+
+@blueprint.get("/notifications/bell")
+@open_to("researcher")
+def bell() -> ResponseReturnValue:
+    """Every open page asks, so a count that is already shown gets no body."""
+    person = signed_in()
+    if person is None or notifying.unseen(site().project, person) == number_argument("shown", 0):
+        return "", 204
+    return render_template("settings/_bell.html")

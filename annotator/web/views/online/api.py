@@ -7,19 +7,18 @@ from flask.typing import ResponseReturnValue
 
 from annotator.actions import notifying
 from annotator.actions.online import defining, evals, pruning, reading, triggering
+from annotator.actions.online.blindness import note_evaluations_read
 from annotator.actions.online.evals import EvalRunRequest
 from annotator.actions.online.ingesting import LARGEST_BODY
-from annotator.actions.online.overview import list_evaluations, overview
+from annotator.actions.online.overview import EvaluationsView, list_evaluations, overview
 from annotator.actions.online.pruning import PruneRequest
 from annotator.actions.online.triggering import Backfill, FilterTrial, Trigger
-from annotator.actions.personas.reading import note_events_read
 from annotator.domain.online.monitor import Judging, Kind, Monitor, OnlineJudge
 from annotator.domain.online.scorecard import Scorecard
 from annotator.web.context import long_wait, number_argument, posted, query, signed_in, site, waits
 from annotator.web.errors import WORK_FAILED
 from annotator.web.guards import open_to, takes_up_to
 from annotator.web.openapi import described
-from annotator.web.views.online.judges import EvaluationsView
 
 blueprint = Blueprint("online_api", __name__, url_prefix="/api")
 
@@ -87,8 +86,8 @@ def delete_monitor(kinds: str, name: str) -> ResponseReturnValue:
 @described("A judge's evaluations, 50 at a time.", EvaluationsView)
 def evaluations(name: str) -> ResponseReturnValue:
     project, view, monitor = site().project, query(EvaluationsView), _monitor("judge", name)
-    found = list_evaluations(project, monitor, view.status, view.before, view.lowest)
-    reading.note_read(project, signed_in(), monitor, found)
+    found = list_evaluations(project, monitor, view)
+    note_evaluations_read(project, signed_in(), monitor, found)
     return {"evaluations": [{"id": each.id, **each.document()} for each in found]}
 
 
@@ -99,7 +98,7 @@ def trigger(name: str) -> ResponseReturnValue:
     run_id = triggering.trigger(project, monitor, key).run_id
     with long_wait():
         evaluation = triggering.outcome(project, monitor, run_id, wait=is_waited_for)
-    reading.note_read(project, signed_in(), monitor, [evaluation])
+    note_evaluations_read(project, signed_in(), monitor, [evaluation])
     document = {"judge": monitor.name, **evaluation.document()}
     if evaluation.is_pending:
         url = url_for(".run", key=key)
@@ -156,6 +155,7 @@ def run_eval(name: str) -> ResponseReturnValue:
         with long_wait():
             project.wait_until(lambda: evals.is_finished(project, monitor))
     found = evals.results(project, started)
+    note_evaluations_read(project, signed_in(), monitor, found.evaluations.values())
     url = url_for(".eval_run", name=monitor.name, number=started.number)
     return found.document() | {"url": url}, 202 if found.pending else 200, {"Location": url}
 
@@ -166,7 +166,7 @@ def run_eval(name: str) -> ResponseReturnValue:
 def eval_run(name: str, number: int) -> ResponseReturnValue:
     project, monitor = site().project, _monitor("eval", name)
     found = evals.results(project, evals.find_eval_run(project, monitor, number))
-    reading.note_read(project, signed_in(), monitor, list(found.evaluations.values()))
+    note_evaluations_read(project, signed_in(), monitor, found.evaluations.values())
     return found.document()
 
 
@@ -183,8 +183,7 @@ def compare_eval_runs(name: str) -> ResponseReturnValue:
 @described("Events, newest first.", arguments="limit before")
 def events() -> ResponseReturnValue:
     limit = min(number_argument("limit", 100), _MOST_EVENTS)
-    found = notifying.latest_events(site().project, limit, number_argument("before", 0))
-    note_events_read(site().project, signed_in(), found)
+    found = notifying.latest_events(site().project, signed_in(), limit, number_argument("before", 0))
     return {"events": list(map(vars, found))}
 
 

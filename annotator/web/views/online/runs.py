@@ -20,7 +20,7 @@ def listed() -> ResponseReturnValue:
     project = site().project
     agents = reading.agents(project)
     agent = request.args.get("agent") or next(iter(agents), "")
-    reports = reading.read_runs(project, agent, number_argument("before", 0))
+    reports = reading.list_runs(project, signed_in(), agent, number_argument("before", 0))
     return render_template("online/runs.html", agents=agents, agent=agent, reports=reports, page_size=reading.PAGE_SIZE)
 
 
@@ -35,7 +35,6 @@ def page() -> ResponseReturnValue:
         changed={each.id for _, each in report.evaluations if reading.has_changed(project, report.stored, each)},
         most_traces=MOST_TRACES,
         earlier=reading.earlier_evaluations(project, report),
-        usage={evaluation.id: reading.usage_of(project, evaluation) for _, evaluation in report.evaluations},
     )
 
 
