@@ -81,11 +81,6 @@ def calls_on(db: Database, version_id: int, item: Item) -> list[Call]:
     return [_to_call(row) for row in rows]
 
 
-def usage_on(db: Database, item_id: int) -> Usage:
-    sums = ", ".join(f"coalesce(sum({name}), 0)" for name in Usage._fields)
-    return Usage(*db.execute(f"SELECT {sums} FROM calls WHERE item_id = ?", [item_id]).fetchone())
-
-
 def usage_by_version(db: Database, task_id: int) -> dict[int, Usage]:
     rows = db.execute(
         f"""SELECT version_id, {_USAGE} FROM usage JOIN versions ON versions.id = version_id

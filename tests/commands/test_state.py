@@ -39,12 +39,19 @@ def test_format_1_opens_whole(task, model):
     assert task.report()["kappa"] == 1
 
 
+def as_far_as(then, now):
+    """Today's answer, without the keys that were added since."""
+    if isinstance(then, dict):
+        return {key: as_far_as(value, now[key]) for key, value in then.items()}
+    return [as_far_as(*pair) for pair in zip(then, now, strict=True)] if isinstance(then, list) else now
+
+
 def test_format_3_opens_whole(task, model, serve):
     task.state.mkdir()
     (task.state / "annotator.db").write_bytes(gzip.decompress((FIXTURES / "format-3.db.gz").read_bytes()))
     kept, agents = json.loads((FIXTURES / "format-3.json").read_text()), Agents(serve())
     assert {kind: task.export(kind) for kind in kept["exports"]} == kept["exports"]
-    assert {path: agents.call("GET", path) for path in kept["api"]} == kept["api"]
+    assert {path: as_far_as(then, agents.call("GET", path)) for path, then in kept["api"].items()} == kept["api"]
     assert (task.json("judge")["cached"], model.calls) == (5, [])
     assert agents.send(run("d", 3))["average"] == 50
 
@@ -63,7 +70,7 @@ def test_format_4_opens_whole(task, serve):
         # Its webhook's address is a port that is no longer the test's.
         db.executescript("DELETE FROM deliveries; DELETE FROM definitions WHERE kind = 'webhook';")
     agents = Agents(serve())
-    assert {path: agents.call("GET", path) for path in kept["api"]} == kept["api"]
+    assert {path: as_far_as(then, agents.call("GET", path)) for path, then in kept["api"].items()} == kept["api"]
 
 
 def test_a_damaged_database_is_named(task):

@@ -144,9 +144,12 @@ def test_the_config_raises_it_too_but_not_for_runs_whose_readers_are_unknown(tas
     task.configure(scorecards={"card": {"criteria": [SAFE]}}, online_judges={"quality": judge})
     agents = Agents(serve())
     agents.send(run("old", "no"))
-    # As an earlier release left it.
-    with task.open().store.write() as db:
-        db.execute("DELETE FROM configured WHERE what LIKE 'last item%'")
+    # Back to format 4, so that the upgrade runs again.
+    agents.server.kill()
+    task.open().store.db.executescript(
+        """DROP TABLE exempt; DROP TABLE served_at; ALTER TABLE criteria DROP exempt_count;
+        ALTER TABLE monitors DROP last_unnoted_item; PRAGMA user_version = 4;"""
+    )
     agents.restart()
     agents.send(run("new", "no"))
     task.configure(online_judges={"quality": {"check_rate": 100}})

@@ -17,6 +17,7 @@ personas.page personas.transcript personas_api.catalogue personas_api.job person
 personas_api.suite personas_api.summary report.findings report.show review.calls review.item runs.list_jobs runs.page
 runs.show_job runs.usage schedules.listed scorecards.listed team.agreement team.agreement_document team.page
 team.progress_document versions.compare versions.listed versions.page versions.yaml workbench.page workbench.verdicts
+notifications.bell
 """
 # What a researcher may change: nothing but their own settings, and a new snapshot.
 RESEARCHERS_POST = {"notifications.page", "exports.add_snapshot", "exports.freeze_from_form"}

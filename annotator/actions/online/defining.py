@@ -2,7 +2,7 @@
 
 from sqlite_utils import Database
 
-from annotator.actions.online.drawing import draw_past_runs, start_noting_lists
+from annotator.actions.online.drawing import draw_past_runs
 from annotator.actions.online.tasks import sync_monitors
 from annotator.actions.project import Project
 from annotator.domain.errors import BadInput, Conflict, NotFound, listed, quoted
@@ -109,7 +109,6 @@ def delete_monitor(project: Project, kind: Kind, name: str) -> None:
 
 def follow_configured(project: Project) -> None:
     """What was edited in the config since it was last read is taken over. Edits made here stay until then."""
-    start_noting_lists(project)
     online, earlier = project.host.online, all_monitors(project, "judge")
     if online.scorecards or online.judges:
         with project.store.write() as db:

@@ -13,19 +13,12 @@ from annotator.store.online import evaluations, monitors
 _RUNS_AT_ONCE = 2_000
 
 
-def start_noting_lists(project: Project) -> None:
-    """Earlier releases did not note who saw a score in a list, so none of their runs can be drawn afterwards."""
-    if monitors.last_unnoted_item(project.store.db) is None:
-        with project.store.write() as db:
-            monitors.mark_unnoted_items(db)
-
-
 def draw_past_runs(project: Project, monitor: Monitor) -> None:
     """By the lot that each has always had, so the sample is the one that this rate would have drawn from the start."""
     store, before = project.store, None
     if (task := task_of(project, monitor)) is None:
         return
-    after_item = monitors.last_unnoted_item(store.db) or 0
+    after_item = monitors.last_unnoted_item(store.db, monitor.id)
     for _ in in_turns(count()):
         if not (found := evaluations.unchecked(store.db, monitor.id, after_item, _RUNS_AT_ONCE, before)):
             return

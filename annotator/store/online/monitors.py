@@ -13,7 +13,6 @@ from annotator.domain.personas.probe import probe_card
 _SELECT = """SELECT monitors.id, kind, monitors.name, settings, card_id, definition FROM monitors
     LEFT JOIN scorecards ON scorecards.name = json_extract(settings, '$.scorecard')
     LEFT JOIN cards ON cards.id = card_id WHERE monitors.name IS NOT NULL"""
-_UNNOTED = "last item whose readers in lists are unknown"
 _NEXT_REVISION = "(SELECT coalesce(max(revision), 0) + 1 FROM monitors)"
 
 
@@ -103,14 +102,6 @@ def note_configured(db: Database, what: str, digest: str) -> bool:
     return changed.rowcount > 0
 
 
-def last_unnoted_item(db: Database) -> int | None:
-    row = db.execute("SELECT digest FROM configured WHERE what = ?", [_UNNOTED]).fetchone()
-    return int(row[0]) if row else None
-
-
-def mark_unnoted_items(db: Database) -> None:
-    db.execute(
-        """INSERT INTO configured SELECT ?, coalesce(max(item_id), 0) FROM evaluations WHERE item_id IS NOT NULL
-        ON CONFLICT DO NOTHING""",
-        [_UNNOTED],
-    )
+def last_unnoted_item(db: Database, monitor_id: int) -> int:
+    """Up to this item, it is not known who has seen a score."""
+    return int(db.execute("SELECT last_unnoted_item FROM monitors WHERE id = ?", [monitor_id]).fetchone()[0])
