@@ -34,6 +34,6 @@ def version_yaml(version: Version) -> str:
     if recipe.kind == "model":
         provider, _, model = recipe.model.partition("/")
         config["ai_support"] = {"endpoint_type": provider, "ai_config": {"model": model, **recipe.parameters}}
-        alignment = {"mode": recipe.mode, "samples": recipe.samples or 1, **alignment}
+        alignment = {"mode": recipe.mode, "samples": recipe.calls_a_verdict, **alignment}
     config["judge_alignment"] = alignment
     return f"# {version.key}\n" + to_yaml(config)
