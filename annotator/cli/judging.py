@@ -69,6 +69,7 @@ def test_connection(task: OpenTask, model: str | None, as_json: bool) -> None:
     """Try the model with two small calls, and say what is wrong."""
     from annotator.actions.judging.connection_test import try_model
 
+    click.echo("Asking the model. One that is silent is given until its timeout.", err=True)
     findings = try_model(task, model)
     if as_json:
         print_json(asdict(findings))

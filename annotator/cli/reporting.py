@@ -60,7 +60,7 @@ def report(task: OpenTask, version: str | None, html: Path | None, as_json: bool
 def agreement(task: OpenTask, basis: str | None, as_json: bool) -> None:
     """Show how far people agree with each other."""
     from annotator.actions.team import progress
-    from annotator.domain.stats.agreement import SWAPPED_LABELS
+    from annotator.domain.stats.human_agreement import OUT_OF_STEP
 
     parts = progress.peoples_agreement(task, basis)
     if as_json:
@@ -69,10 +69,8 @@ def agreement(task: OpenTask, basis: str | None, as_json: bool) -> None:
     for part in parts:
         lines = [
             *(_people(part.overall) or ["Too few items have two labels, or every label is the same."]),
-            *(
-                f"{name} against the rest: {each.summary}" + f". {SWAPPED_LABELS}" * each.is_below_chance
-                for name, each in part.against_rest
-            ),
+            *(f"{name} against the rest: {each.summary}" for name, each in part.against_rest),
+            *(f"{name} is {OUT_OF_STEP}" for name in part.out_of_step),
             *(f"{first} and {second}: {each.summary}" for first, second, each in part.pairs),
         ]
         say("\n  ".join([f"{part.criterion.name}, on {part.basis} labels:", *lines]))

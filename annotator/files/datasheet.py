@@ -54,6 +54,8 @@ def _scheme(name: str, scheme: Mapping[str, Any], items: int) -> Iterator[str]:
     for title, key in (("Labels", "labels"), ("Decided by", "decided_by"), ("Basis", "basis"), ("Picked", "picked")):
         yield f"- {title}: {_counts(scheme[key])}"
     yield f"- Votes of {counted(len(scheme['raters']), 'rater')}: {_counts(scheme['raters'])}"
+    if "median" in scheme["decided_by"]:
+        yield "- `median`: the votes were tied, and the lower median on the scale was taken"
     if alpha := scheme["alpha"]:
         yield (
             f"- Krippendorff's α ({alpha['metric']}): {decimal(alpha['value'])} (95%: {interval(alpha['interval'])}), "

@@ -57,6 +57,10 @@ class Gate:
     def limit(self) -> int:
         return self._limit.limit
 
+    @property
+    def in_flight(self) -> int:
+        return self._limit.in_flight
+
     @contextmanager
     def shared(self) -> Iterator[None]:
         """For the length of a run, which then gets an equal share."""

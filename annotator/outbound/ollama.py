@@ -75,8 +75,9 @@ def installed_models(connection: Connection) -> list[str]:
         client = ollama.Client(root, timeout=_LISTING_SECONDS, follow_redirects=False, headers=_headers(connection))
         names = [entry.model or "" for entry in client.list().models]
     except (ConnectionError, httpx.HTTPError, ollama.ResponseError, ValueError, TypeError) as error:
+        remedy = "It is running, but busy or stuck." if isinstance(error, httpx.ReadTimeout) else GET_A_MODEL
         raise WorkFailed(
-            f"Ollama does not answer at {connection.address.removesuffix('/api/chat')}. {GET_A_MODEL}"
+            f"Ollama does not answer at {connection.address.removesuffix('/api/chat')}. {remedy}"
         ) from error
     return list(dict.fromkeys(name.removesuffix(":latest") for name in names if "embed" not in name))
 

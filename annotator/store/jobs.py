@@ -75,12 +75,13 @@ def error_of_firing(db: Database, job: Job) -> str | None:
     return row[0] if row else None
 
 
-def queued_jobs(db: Database, kind: JobKind, task_ids: Sequence[int], most: int, *, newest_first: bool) -> list[Job]:
-    """Those of a schedule come after those that somebody asked for."""
+def queued_jobs(db: Database, kind: JobKind, task_ids: Sequence[int], most: int) -> list[Job]:
+    """Those of a schedule, and reasons, come last. The newest verdict is the one that somebody is still looking at."""
     rows = db.execute(
         f"""{_SELECT} INDEXED BY jobs_by_state WHERE kind = ? AND {_UNFINISHED} AND state = 'queued'
         AND task_id IN (SELECT value FROM json_each(?))
-        ORDER BY json_extract(work, '$.schedule') IS NOT NULL, id {"DESC" if newest_first else ""} LIMIT ?""",
+        ORDER BY json_extract(work, '$.schedule') IS NOT NULL, kind = 'verdict' AND json_extract(work, '$.explain'),
+        id {"DESC" if kind == "verdict" else ""} LIMIT ?""",
         [kind, json.dumps(task_ids), most],
     )
     return list(map(_to_job, rows))

@@ -127,4 +127,4 @@ def test_an_annotator_who_is_worse_than_chance_is_pointed_out(task, hundred):
     assert answer["headline"].endswith("with care")
     assert "of 1 annotator whose κ" in concern and "contrary" not in concern
     (line,) = (line for line in task.run("agreement").stdout.splitlines() if "swapped" in line)
-    assert line.startswith("  contrary against the rest: κ −1.00")
+    assert line.startswith("  contrary is no better than chance")

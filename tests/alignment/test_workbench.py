@@ -1,6 +1,12 @@
+import re
+
 import pytest
 
 from annotator.actions.alignment import workbench
+from annotator.actions.alignment.history import one_version
+from annotator.actions.judging import jobs
+from annotator.actions.judging.ordering import order_call, order_run
+from annotator.actions.judging.request import RunRequest
 from annotator.domain.item import as_text
 from annotator.domain.text import folded
 from tests.support.server import wait_until
@@ -132,3 +138,30 @@ def test_a_search_finds_what_folding_every_text_would(task):
             for number, value in enumerate(values)
             if all(word in folded(f"{as_text(value)} k{number}") for word in folded(search).split())
         ], search
+
+
+def test_a_model_that_is_out_of_reach_stays_chosen(task, model, serve):
+    model.stop()
+    listed = serve().admin().get("/admin/workbench/models").text
+    assert re.findall(r'<option value="(.+?)"', listed) == ["ollama/scripted", "builtin/baseline"]
+    assert "Ollama does not answer" in listed
+
+
+def test_reasons_wait_out_a_trial_and_go_singly_beside_a_run(task):
+    task.import_labels({f"i{number}": "good" for number in range(1, 7)})
+    task.json("judge", "--mode", "fast")
+    opened = task.open().task()
+    version = one_version(opened, "current")
+    for number in range(1, 7):
+        order_call(opened, version, opened.item(f"i{number}"), explain=number > 1)
+
+    def taken():
+        return [job.work["explain"] for _, job in jobs.take_queued(opened.project, "verdict", 4)]
+
+    trial = order_run(opened, RunRequest(schemas=["quality"], rubrics={"quality": "Be strict."}, trial=2))
+    assert taken() == [False]
+    jobs.cancel(opened, trial)
+    run = order_run(opened, RunRequest(rubrics={"quality": "Be strict."}))
+    assert (taken(), taken()) == ([True], [])
+    jobs.cancel(opened, run)
+    assert taken() == [True] * 4

@@ -82,3 +82,16 @@ def test_a_version_is_picked_by_name_or_id_and_leaves_other_schemes_alone(task):
 def test_text_from_a_file_cannot_steer_the_terminal(task):
     task.import_verdicts({"i1": "good"}, "judge\x1b[2J")
     assert "judge\\x1b[2J" in task.run("report").stdout
+
+
+def test_the_report_and_the_datasheet_say_where_gold_is_the_median_of_a_tie(task):
+    task.configure(annotation_schemes=[CLARITY], credit={"license": "CC BY 4.0"})
+    task.import_labels({"i1": 1, "i2": 3}, "ann1", "clarity")
+    task.import_labels({"i1": 2, "i2": 3}, "ann2", "clarity")
+    task.import_verdicts({"i1": 1, "i2": 3}, scheme="clarity")
+    task.run("report", "--html", task.folder / "report.html")
+    page = (task.folder / "report.html").read_text()
+    assert "tied on 1 item, where gold is the lower median" in page and "License: CC BY 4.0" in page
+    assert "the votes were tied, and the lower median" in task.run("export datasheet").stdout
+    task.configure(gold={"ties": "exclude"})
+    assert "median" not in task.run("report").stdout

@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from tests.support.server import PASSWORD
 
 
@@ -81,11 +83,14 @@ def test_a_crowd_platforms_link_signs_a_worker_in_but_never_an_admin(task, serve
     assert server.stranger().get("/?worker=admin1").status_code == 403
 
 
-def test_the_team_page_marks_whoever_is_worse_than_chance(task, serve):
-    truth = {f"i{number}": ["good", "bad"][number % 2] for number in range(40)}
-    task.write_items(truth)
+@pytest.mark.parametrize(("flips", "is_marked"), [({0, 1, 2, 3}, True), ({0, 1}, True), ({0}, False)])
+def test_the_team_page_names_whoever_is_no_better_than_chance(task, serve, flips, is_marked):
+    def labels(flipped):
+        return {f"i{at}": ["good", "bad"][(at + (at // 2 % 4 in flipped)) % 2] for at in range(200)}
+
+    task.write_items(labels(()))
     for name in ("ann1", "ann2", "ann3"):
-        task.import_labels(truth, name)
-    task.import_labels({key: "good" if label == "bad" else "bad" for key, label in truth.items()}, "ann4")
-    people = serve().admin().get("/admin/progress/agreement").text.partition("</table>")[0].split("<tr>")
-    assert ["ann4" in row for row in people if "worse than chance" in row] == [True]
+        task.import_labels(labels(()), name)
+    task.import_labels(labels(flips), "ann4")
+    page = serve().admin().get("/admin/progress/agreement").text
+    assert re.findall(r"(\w+)</bdi></b> is no better than chance", page) == ["ann4"] * is_marked

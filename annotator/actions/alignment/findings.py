@@ -9,10 +9,9 @@ from sqlite_utils import Database
 from annotator.actions.alignment.measuring import Measured
 from annotator.actions.project import OpenTask
 from annotator.domain.criterion import Criterion
-from annotator.domain.stats.agreement import SWAPPED_LABELS
 from annotator.domain.stats.alt_test import AltTest, alt_test
 from annotator.domain.stats.cohorts import CohortGaps, cohort_gaps
-from annotator.domain.stats.human_agreement import Ballot, against_the_rest
+from annotator.domain.stats.human_agreement import OUT_OF_STEP, Ballot, against_the_rest, out_of_step
 from annotator.domain.stats.length import LengthBias, spearman
 from annotator.domain.stats.reliability import Reliability
 from annotator.domain.text import counted
@@ -33,7 +32,7 @@ class Findings:
     cohorts: list[CohortGaps | str]
     lengths: list[tuple[int, str, str, int]]  # a length, gold, a verdict, and the number of items
     remark: str | None
-    people_below_chance: int
+    people_out_of_step: int
 
     @property
     def sentences(self) -> list[str]:
@@ -45,11 +44,11 @@ class Findings:
         leaning = (part for part in (self.length, self.reliability) if not isinstance(part, str) and part.leaning)
         missed = (part for part in self.cohorts if not isinstance(part, str) and part.outcome == "missed")
         concerns = [*(part.sentence for part in missed), *(part.sentence for part in leaning)]
-        if self.people_below_chance:
+        if self.people_out_of_step:
             # The report is passed around, so it names nobody.
             concerns.append(
-                f"Gold holds the labels of {counted(self.people_below_chance, 'annotator')} whose κ against the others "
-                f"is wholly below 0. {SWAPPED_LABELS} The Team page, or `annotator agreement`, says who."
+                f"Gold holds the labels of {counted(self.people_out_of_step, 'annotator')} whose κ against the others "
+                f"is {OUT_OF_STEP} The Team page, or `annotator agreement`, says who."
             )
         return concerns
 
@@ -64,7 +63,7 @@ def read_findings(
     lengths = comparisons.by_length(db, pairing, dict.fromkeys(config.fields, 1))
     return Findings(
         alt_test=_alt_test(db, task, criterion, ballots, epsilon),
-        people_below_chance=_people_below_chance(task, measured, ballots),
+        people_out_of_step=_people_out_of_step(task, measured, ballots),
         reliability=Reliability(confidences) if confidences else "No compared verdict has a confidence to check.",
         length=_pair_length(db, measured) if criterion.pair else _length(criterion, lengths),
         cohorts=[gaps_by(criterion, field, comparisons.by_cohort(db, pairing, field)) for field in config.cohorts],
@@ -88,13 +87,13 @@ def _alt_test(
     )
 
 
-def _people_below_chance(task: OpenTask, measured: Measured, ballots: Counter[tuple[Ballot, int]]) -> int:
+def _people_out_of_step(task: OpenTask, measured: Measured, ballots: Counter[tuple[Ballot, int]]) -> int:
     votes: Counter[Ballot] = Counter()
     for (ballot, _), count in ballots.items():
         votes[ballot] += count
     criterion = measured.criterion
     found = against_the_rest(votes, criterion, task.config.gold_rule(criterion), measured.agreement.basis)
-    return sum(each.is_below_chance for each in found.values())
+    return len(out_of_step(found))
 
 
 def _has_direction(criterion: Criterion) -> bool:

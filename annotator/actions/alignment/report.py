@@ -24,7 +24,7 @@ from annotator.domain.stats.position import PositionBias
 from annotator.domain.text import counted
 from annotator.domain.trust import Trust
 from annotator.domain.version import NO_PROBABILITIES, Version
-from annotator.store import comparisons, exemptions, gold, labels, stale, versions
+from annotator.store import comparisons, exemptions, gold, labels, rulings, stale, versions
 from annotator.store.listing import count_corrected
 
 
@@ -44,6 +44,7 @@ class CriterionReport(Measured):
     items: int
     failed: int
     ties: int
+    median_ties: int  # that nobody has settled, and whose gold is the lower median
     standing: Standing
     examples: int
     corrected: int
@@ -101,6 +102,9 @@ class CriterionReport(Measured):
             f"{'blind ' if agreement.basis == 'blind' else ''}label.",
             self.holdout and f"Not compared: {counted(self.holdout.items, 'gold label')} sealed in the holdout.",
             self.not_applicable and f"Not compared: {counted(self.not_applicable, 'item')} that the judge rated N/A.",
+            self.median_ties
+            and f"People's votes are tied on {counted(self.median_ties, 'item')}, where gold is the lower median. "
+            "Adjudicate them, or leave them out with gold.ties: exclude.",
             self.corrected
             and f"Gold was corrected on {counted(self.corrected, 'item')} after seeing a verdict. "
             + ("The blind figures leave that out." if agreement.basis == "blind" else "These figures include that."),
@@ -194,6 +198,7 @@ def _criterion_report(
         items=items,
         failed=comparisons.verdict_counts(db, version_id).failed,
         ties=counts.by_label[None],
+        median_ties=rulings.dispute_counts(db, [criterion_id])["tie"] if humans.rule.median_breaks_ties else 0,
         standing=standing,
         examples=len(version.recipe.examples) if version else 0,
         corrected=count_corrected(db, measured.pairing),

@@ -99,7 +99,7 @@ def review(
         other = one_version(task, view.against, criterion.name) if view.against else None
         measured = measure(db, task, criterion, version, view.basis)
         compared = None
-        if other and version and not only_item:
+        if other and version and other != version and not only_item:
             compared = compare_versions(db, task, criterion, other, version, view.basis, quickly=quickly)
         agreed = round(measured.agreement.agreed)
         counts: dict[Show, int] = {

@@ -1,5 +1,6 @@
 """Order an attempt to improve the judge, and read its outcome."""
 
+from importlib.util import find_spec
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field
@@ -12,6 +13,7 @@ from annotator.domain.job import Job
 from annotator.domain.request import Request
 from annotator.store import versions
 
+NEEDS_GEPA = "It needs the gepa package, which is built for Python 3.14 only: `pip install 'judge-annotator[rewrite]'`."
 Method = Literal["calibrate", "panel", "examples", "rewrite"]
 METHODS: tuple[Method, ...] = get_args(Method)
 # Enough for both methods that ask a model, on one scheme of 200 labels.
@@ -37,6 +39,10 @@ class AutocalibrateRequest(Request):
         return ImproveRequest(
             methods=["examples"], max_calls=10**9, max_examples=self.max_corrections, max_per_schema=self.max_per_schema
         )
+
+
+def has_gepa() -> bool:
+    return find_spec("gepa") is not None
 
 
 def order_improvement(task: OpenTask, request: ImproveRequest, *, own: bool = False) -> Job:

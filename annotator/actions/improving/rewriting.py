@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from importlib.util import find_spec
 from typing import Any
 
 from annotator.actions.improving.sample import Sample
@@ -22,12 +21,7 @@ from annotator.domain.version import Recipe, Version
 from annotator.store import versions, visits, workbench
 from annotator.store.derived import Labelled
 
-NEEDS_GEPA = "It needs the gepa package, which is built for Python 3.14 only: `pip install 'judge-annotator[rewrite]'`."
 _BATCH, _MOST_ROUNDS = 8, 16
-
-
-def has_gepa() -> bool:
-    return find_spec("gepa") is not None
 
 
 class RubricSearch:

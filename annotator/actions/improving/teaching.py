@@ -6,8 +6,8 @@ from itertools import accumulate
 from typing import Literal
 
 from annotator.actions.improving.attempt import Attempt, skipped
-from annotator.actions.improving.ordering import ImproveRequest, Method
-from annotator.actions.improving.rewriting import NEEDS_GEPA, RubricSearch, has_gepa
+from annotator.actions.improving.ordering import NEEDS_GEPA, ImproveRequest, Method, has_gepa
+from annotator.actions.improving.rewriting import RubricSearch
 from annotator.actions.improving.sample import Sample
 from annotator.actions.judging.deriving import makers_of
 from annotator.actions.judging.examples import unsealed

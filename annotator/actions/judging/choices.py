@@ -34,5 +34,7 @@ def model_choices(task: OpenTask, criterion: Criterion, drafted: str) -> ModelCh
     if absent and not advice:
         name = absent[0].removeprefix(ANY_OLLAMA_MODEL)
         advice = f"Ollama has no model {name}. To use it, run `ollama pull {name}`."
+    # The one that was chosen stays so while it is out of reach, or a run would quietly be another judge's.
+    chosen = [model for model in known if model not in UNNAMED_MODELS][:1]
     usable = [model for model in known if model.removesuffix(":latest") in set(named) - set(absent)]
-    return ModelChoices(models=list(dict.fromkeys([*usable, *installed, BASELINE])), advice=advice)
+    return ModelChoices(models=list(dict.fromkeys([*chosen, *usable, *installed, BASELINE])), advice=advice)

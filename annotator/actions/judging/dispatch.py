@@ -147,11 +147,14 @@ class Dispatcher:
             run.report(db)
 
     def _stall(self) -> str | None:
-        if not (self._in_flight or self._delayed or self._last_fault):
-            # Waiting for a rate in the config, or for another job, is no silence of the model's.
+        has_asked = bool(self._in_flight or self._delayed or self._last_fault)
+        if not (has_asked or self._gate.in_flight):
+            # Waiting for a rate in the config is no silence of the model's.
             self._silent_since = time.monotonic()
         if (seconds := time.monotonic() - self._silent_since) < SILENT_SECONDS:
             return None
+        if not has_asked:
+            return f"It has waited {duration(seconds)} for other jobs' calls to {self._recipe.model}."
         cause = f"The last try: {self._last_fault}" if self._last_fault else "It may be loading, or busy."
         return f"{self._recipe.model} has not answered for {duration(seconds)}. {cause}"
 

@@ -87,12 +87,24 @@ def take_queued(project: Project, kind: JobKind, most: int) -> list[tuple[OpenTa
     """Make up to `most` queued jobs of the project's tasks this process's own."""
     store = project.store
     by_id = {task.id: task for task in project.tasks.values()}
-    # The newest verdict is the one that somebody is still looking at.
-    if not (queued := jobs.queued_jobs(store.db, kind, list(by_id), most, newest_first=kind == "verdict")):
+    queued = jobs.queued_jobs(store.db, kind, list(by_id), most)
+    if reasons := [job for job in queued if kind == "verdict" and job.work["explain"]]:
+        queued = [job for job in queued if job not in reasons] + reasons[: _room_for_reasons(store)]
+    if not queued:
         return []
     owner = store.owners.join()
     with store.write() as db:
         return [(by_id[job.task_id], job) for job in queued if jobs.take_job(db, job.id, owner)]
+
+
+def _room_for_reasons(store: Store) -> int | None:
+    """Scrolling asks for many, each as slow as ten fast verdicts. They wait out a trial, and go singly beside a run."""
+    if not (runs := jobs.unfinished_jobs(store.db, "run")):
+        return None
+    is_fetching = any(
+        job.state == "running" and job.work["explain"] for job in jobs.unfinished_jobs(store.db, "verdict")
+    )
+    return 0 if is_fetching or any(run.work.get("scope", {}).get("trial") for run in runs) else 1
 
 
 def recover_jobs(store: Store) -> None:

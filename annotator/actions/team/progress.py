@@ -15,7 +15,7 @@ from annotator.domain.criterion import Criterion
 from annotator.domain.person import Person
 from annotator.domain.rating import GoldBasis
 from annotator.domain.stats.agreement import Agreement
-from annotator.domain.stats.human_agreement import HumanAgreement, against_the_rest, pair_by_pair
+from annotator.domain.stats.human_agreement import HumanAgreement, against_the_rest, out_of_step, pair_by_pair
 from annotator.store import gold, people, queue, visits
 from annotator.store.ballots import ballots
 from annotator.store.comparisons import Pairing
@@ -44,6 +44,10 @@ class PeoplesAgreement:
     pairs: list[tuple[str, str, Agreement]]  # those with the most items in common
     pair_count: int
     remark: str | None
+
+    @property
+    def out_of_step(self) -> list[str]:
+        return out_of_step(dict(self.against_rest))
 
 
 def team_progress(task: OpenTask) -> TeamProgress:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
+from statistics import median
 
 from annotator.domain.criterion import Criterion
 from annotator.domain.gold import GoldRule, Pattern
@@ -16,6 +17,8 @@ from annotator.domain.stats.kappa import kappa, kappa_interval
 # One item's votes: each person, and the place of their label on the scale.
 Ballot = tuple[tuple[int, int], ...]
 _Pairs = dict[tuple[str, str], float]
+_SLIGHT, _MODERATE = 0.2, 0.4
+OUT_OF_STEP = "no better than chance, or hardly. That often means swapped labels, or careless ones."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,6 +78,18 @@ def against_the_rest(
     return {
         key: Agreement(criterion=criterion, basis=basis, tally=tally, draws=DRAWS) for key, tally in tallies.items()
     }
+
+
+def out_of_step[Who](against_rest: Mapping[Who, Agreement]) -> list[Who]:
+    """Those who are, beyond doubt, worse than chance, or hardly better on a task on which most people agree."""
+    measured = {who: each for who, each in against_rest.items() if not each.too_few and each.lead is not None}
+    most_agree = bool(measured) and median(each.lead or 0 for each in measured.values()) >= _MODERATE
+    return [
+        who
+        for who, each in measured.items()
+        if each.is_below_chance
+        or (most_agree and (each.lead or 0) < _SLIGHT and each.interval is not None and each.interval[1] < _SLIGHT)
+    ]
 
 
 def pair_by_pair(

@@ -67,7 +67,7 @@ def config_text(draft: Draft, file: DataFile, folder: Path, *, passwords: bool) 
         hidden=_flow(list(draft.hidden)),
         schemes="\n".join(map(_scheme, draft.schemes)),
         rubrics="\n".join(
-            f"    {_flow(each.name)}:\n      rubric: {_flow(each.question)}   # say here what decides the label"
+            f"    {_flow(each.name)}:\n      # rubric: Say here what decides the label. Unset, it is the description."
             for each in draft.schemes
         ),
         passwords=_flow(passwords),

@@ -44,6 +44,7 @@ def page() -> ResponseReturnValue:
         outcome=outcome,
         rubric_diff=changes.get("rubric"),
         default_calls=ordering.DEFAULT_CALLS,
+        unavailable={} if ordering.has_gepa() else {"rewrite": ordering.NEEDS_GEPA},
         asked=asked,
         selective=selecting.selective(task, asked, quickly=True)[0] if current else None,
     )

@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from annotator.actions import corrections
 from annotator.actions.team import progress
+from annotator.domain.stats.human_agreement import OUT_OF_STEP
 from annotator.web.context import current_task
 from annotator.web.guards import open_to
 from annotator.web.openapi import described
@@ -23,6 +24,7 @@ def page() -> ResponseReturnValue:
 def agreement() -> ResponseReturnValue:
     return render_template(
         "team/_agreement.html",
+        out_of_step=OUT_OF_STEP,
         parts=progress.peoples_agreement(current_task(), request.args.get("basis"), quickly=True),
     )
 

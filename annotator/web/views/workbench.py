@@ -176,7 +176,7 @@ def _edited() -> Draft:
     parts = {
         # Browsers send line breaks as CRLF, and that is no edit.
         "rubric": form["rubric"].replace("\r\n", "\n").strip() if "rubric" in form else None,
-        # What stands in for a model that is out of reach is not the admin's choice, and is not kept.
+        # What is offered where no model is named is not the admin's choice, and is not kept.
         "model": form.get("drafted", "")[:300] if model and model == form.get("offered") else model,
         "mode": form.get("mode"),
         "samples": number_argument("samples", 1) if "samples" in form else None,
