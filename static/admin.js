@@ -15,3 +15,17 @@ document.addEventListener("submit", (event) => {
 });
 
 document.addEventListener("focusin", ({ target }) => target.matches("input.secret") && target.select());
+
+// Each cell of a wide table is told its column's heading, which it shows on a phone. Headings that sort must stay.
+function labelCells() {
+  for (const table of document.querySelectorAll(".rows:not(.labelled):has(thead tr > :nth-child(4)):not(:has(thead a))")) {
+    const spread = (row) => [...row.cells].flatMap((cell) => Array(cell.colSpan).fill(cell));
+    const headings = spread(table.tHead.rows[0]).map((cell) => cell.textContent.trim());
+    for (const row of table.querySelectorAll("tbody tr")) {
+      spread(row).forEach((cell, place) => headings[place] && cell.colSpan === 1 && (cell.dataset.heading = headings[place]));
+    }
+    table.classList.add("labelled");
+  }
+}
+labelCells();
+document.addEventListener("htmx:after:settle", labelCells);

@@ -117,7 +117,9 @@ def run(
 @click.argument("old", type=click.IntRange(min=1))
 @click.argument("new", type=click.IntRange(min=1))
 @click.option(
-    "--fail-if-worse", is_flag=True, help="For CI: exit with 1 if NEW is shown to score lower, or breaks a check."
+    "--fail-if-worse",
+    is_flag=True,
+    help="For CI: exit with 1 if NEW is shown to score lower or breaks a check, 3 if nothing compares.",
 )
 @json_option
 def compare(project: Project, name: str, old: int, new: int, fail_if_worse: bool, as_json: bool) -> None:
@@ -129,7 +131,8 @@ def compare(project: Project, name: str, old: int, new: int, fail_if_worse: bool
         print_json(found.document())
     else:
         say("\n".join([found.sentence, *found.remarks]))
-    sys.exit(fail_if_worse and found.is_worse)
+    if fail_if_worse:
+        sys.exit(found.is_worse if found.has_compared else 3)
 
 
 @click.command()

@@ -1,5 +1,7 @@
 """Each person's way through a task."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Literal, NamedTuple
 
@@ -154,3 +156,15 @@ def _set_progress(db: Database, walker: Walker, change: str, value: float | None
         f"UPDATE progress SET {change} WHERE task_id = :task_id AND person_id = :person_id",
         {"task_id": walker.task_id, "person_id": walker.person_id, "value": value},
     )
+
+
+def count_spoilt(db: Database, item_ids: Sequence[int]) -> int:
+    """How many of these have no blind label, and were finished or skipped by someone who had seen a verdict on them."""
+    row = db.execute(
+        """SELECT count(DISTINCT item_id) FROM json_each(?) AS wanted CROSS JOIN visits ON item_id = wanted.value
+        WHERE state IN ('done', 'skipped')
+        AND EXISTS (SELECT 1 FROM reveals WHERE person_id = visits.person_id AND item_id = visits.item_id)
+        AND NOT EXISTS (SELECT 1 FROM ratings WHERE item_id = visits.item_id AND basis = 'blind')""",
+        [json.dumps(item_ids)],
+    )
+    return int(row.fetchone()[0])

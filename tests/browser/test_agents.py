@@ -150,3 +150,16 @@ def test_the_form_lists_models_tests_one_and_takes_a_new_scorecard(serve, visit,
     page.get_by_role("button", name="Save").click()
     expect(page.locator("#configuration")).to_contain_text("ollama/other")
     assert Agents(server).judge()["scorecard"] == MARKUP
+
+
+def test_on_a_phone_no_column_of_a_wide_table_is_off_the_screen(tmp_path, serve, visit):
+    server = serve("demo", "--data-dir", tmp_path / "demo", key_file=tmp_path / "demo" / "admin_api_key.txt")
+    page = visit(server, server.admin_link)
+    page.set_viewport_size({"width": 390, "height": 800})
+    for path in ("/admin/judges", "/admin/agent-runs", "/admin/scorecards", "/admin/progress"):
+        page.goto(path)
+        edges = page.eval_on_selector_all(
+            ".rows td", "cells => cells.map((cell) => cell.getBoundingClientRect().right)"
+        )
+        assert max(edges) <= 390, path
+    expect(page.locator("td[data-heading=Labelled]").first).to_have_text("120")

@@ -22,7 +22,7 @@ def test_estimate_test_run_fast_and_open_a_reason_and_its_prompt(task, model, se
     expect(page.locator(".estimate")).to_contain_text("Estimate: 6 calls")
     page.get_by_role("button", name="Run on all").click()
     expect(page.locator(".job")).to_contain_text("Used 6 calls, 720 tokens, $1.20")
-    expect(page.locator(".estimate")).to_contain_text("every verdict is known")
+    expect(page.locator(".estimate")).to_contain_text("no labelled item lacks a verdict")
     page.locator(".reason").scroll_into_view_if_needed()
     expect(page.locator(".reason")).to_contain_text("The script says so.")
     page.get_by_role("link", name="Prompt and answer").click()

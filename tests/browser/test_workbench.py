@@ -120,7 +120,7 @@ def test_a_worse_run_is_undone_beside_its_comparison(task, model, serve, visit):
     server = serve()
     page = visit(server, server.admin_link, "admin1")
     page.goto("/admin/workbench")
-    expect(page.locator(".estimate")).to_contain_text("every verdict is known")
+    expect(page.locator(".estimate")).to_contain_text("no labelled item lacks a verdict")
     page.locator("[name=rubric]").fill("Be kind.")
     page.get_by_role("button", name="Run on all").click()
     expect(page.locator(".conclusion")).to_contain_text("v2 (ollama/scripted) is worse than v1 (ollama/scripted)")

@@ -59,6 +59,10 @@ def test_an_eval_gates_an_agent(task):
     worse = [task.run("eval compare", "agent", *runs, "--fail-if-worse").exit_code for runs in ((1, 2), (2, 1), (2, 3))]
     assert worse == [1, 0, 0]
     assert task.run("eval run", "plain", task.folder / "talks.jsonl", "--min-score", 0).exit_code == 1
+    (task.folder / "other.jsonl").write_text(json.dumps({"id": "new", "messages": [{"role": "user", "content": "Hi"}]}))
+    task.run("eval run", "agent", task.folder / "other.jsonl")
+    unrelated = task.run("eval compare", "agent", 1, 4, "--fail-if-worse")
+    assert (unrelated.exit_code, "8 conversations that run 4 no longer has" in unrelated.stdout) == (3, True)
 
 
 def test_commands_work_on_a_folder_that_has_only_agents(tmp_path, serve):

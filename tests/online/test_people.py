@@ -1,9 +1,11 @@
 import re
+import threading
 
 import pytest
 
 from annotator.domain.text import stable_share
 from tests.support.agents import HELPFUL, SAFE, Agents, run
+from tests.support.scripted_model import follow_the_item
 from tests.support.server import wait_until
 
 PAGE = "/annotate?task=judge:quality"
@@ -136,6 +138,30 @@ def test_a_score_seen_in_a_list_spoils_the_label_of_a_run_that_is_drawn_later(ag
     label_all(admin, lambda _: {"safe": "no"})
     labels = agents.api.get("/admin/api/export/labels?task=judge:quality&format=json").json()
     assert {row["item_id"]: row["basis"] for row in labels} == {"seen": "assisted", "unseen": "blind"}
+    trust = agents.judge()["trust"]
+    assert (trust["n"], trust["corrected_pass_rate"]) == (1, None)
+    assert trust["summary"].endswith("no fair sample: 1 drawn run had a known score when labelled")
+
+
+def test_whoever_has_seen_a_score_is_told_that_their_label_is_not_blind(agents):
+    agents.define(SAFE, check_rate=100)
+    agents.send(run("r1", "no"))
+    admin, page = agents.server.admin(), "/annotate?task=judge:quality"
+    assert "will not be blind" not in admin.get(page).text
+    admin.get("/admin/judges/quality?lowest=1")
+    assert "will not be blind" in admin.get(page).text
+
+
+def test_a_run_that_is_being_judged_when_the_rate_is_raised_is_drawn(agents, model):
+    release = threading.Event()
+    model.script = lambda call: (release.wait(60), follow_the_item(call))[1]
+    agents.define(SAFE, check_rate=0)
+    agents.call("POST", "runs", run("r1", "no"), 202)
+    wait_until(lambda: model.calls)
+    agents.define(SAFE, check_rate=100)
+    release.set()
+    agents.settled()
+    assert label_all(agents.server.annotator(), lambda _: {"safe": "no"}) == ["r1"]
     assert agents.judge()["trust"]["n"] == 1
 
 

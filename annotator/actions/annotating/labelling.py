@@ -56,6 +56,7 @@ class Desk:
     visit: Visit
     has_previous: bool
     is_taken: bool  # by others, since the person opened it
+    knows_verdict: bool  # from another page, so that a label here is not blind
     lease_seconds: float | None
     answers: Mapping[str, str]
     inline: Mapping[str, InlineVerdict]
@@ -205,6 +206,7 @@ def _desk(db: Database, task: OpenTask, walker: Walker, item_id: int) -> Desk:
     handout = Handout(db, walker)
     handout.hold(visit)
     answers, criteria = _answers(db, task, walker.person_id, item), task.criteria_of(item)
+    is_shown_none = not (answers or task.config.inline.criteria)
     return Desk(
         standing=standing(task, walker.person_id),
         item=item,
@@ -212,6 +214,7 @@ def _desk(db: Database, task: OpenTask, walker: Walker, item_id: int) -> Desk:
         visit=visit,
         has_previous=visits.item_before(db, walker, visit) is not None,
         is_taken=visit.state != "done" and not handout.has_room(item_id),
+        knows_verdict=is_shown_none and bool(labels.revealed_criteria(db, walker.person_id, item)),
         lease_seconds=handout.assignment.lease_seconds if handout.assignment.shares_work else None,
         answers=answers,
         inline=inline_verdicts(db, task, walker.person_id, item, criteria, answers),

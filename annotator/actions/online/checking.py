@@ -1,7 +1,7 @@
 """Set an online judge's scores beside the blind labels that people gave to a random share of its runs."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,18 +14,21 @@ from annotator.actions.project import OpenTask
 from annotator.domain.criterion import NOT_APPLICABLE, Criterion, Option
 from annotator.domain.figures import rounded, rounded_ends
 from annotator.domain.gold import standing_labels
+from annotator.domain.online.evaluation import Evaluation
 from annotator.domain.online.scorecard import CardCriterion, Scorecard
 from annotator.domain.stats.agreement import Agreement
 from annotator.domain.stats.alpha import DRAWS
 from annotator.domain.stats.pass_rate import PassRate, from_a_random_sample, from_error_rates, from_people
 from annotator.domain.stats.proportion import Proportion
 from annotator.domain.text import counted
-from annotator.store import gold, labels
+from annotator.store import gold, labels, visits
 from annotator.store.online import evaluations, scores
 from annotator.store.online.scores import WHOLE_CARD
 
 NOT_CHECKED = "not checked against people"
 _MOST_LABELLED = 1_000
+# People look at the low scores, so the runs that are left to be labelled blind are no fair sample.
+_MOST_SPOILT = 0.05
 _PASSING = Criterion(
     name="the card",
     question="",
@@ -44,6 +47,7 @@ class Check:
     judged: Proportion  # the share of the runs that pass as they were scored
     pass_rate: PassRate | None  # the share that people would pass
     passed_over: int = 0  # runs that people scored, and on which the judge said N/A
+    spoilt: int = 0  # so many drawn runs were labelled only after their scores were seen, that the rest may mislead
 
     @property
     def summary(self) -> str:
@@ -51,6 +55,8 @@ class Check:
             return "rated by people"
         parts = [self.agreement.summary] if self.agreement else []
         parts += [f"N/A on {counted(self.passed_over, 'run')} that people scored"] if self.passed_over else []
+        if self.spoilt:
+            parts.append(f"no fair sample: {counted(self.spoilt, 'drawn run')} had a known score when labelled")
         return "; ".join(parts) or NOT_CHECKED
 
     def document(self) -> dict[str, Any]:
@@ -75,7 +81,10 @@ def checks_of(db: Database, task: OpenTask) -> dict[str, Check]:
     card = monitor.card
     current = current_versions(db, task)
     judged_by = ways_of_judging(task, current)
-    outcomes, checks = _sampled_outcomes(db, task, monitor.id, judged_by), {}
+    opened = evaluations.checked_and_labelled(db, monitor.id, task.id, _MOST_LABELLED)
+    outcomes, checks = _sampled_outcomes(db, task, opened, judged_by), {}
+    spoilt = visits.count_spoilt(db, [each.item_id or 0 for each in opened])
+    spoilt = spoilt if spoilt > _MOST_SPOILT * len(opened) else 0
     for name, criterion in {WHOLE_CARD: None, **{each.name: each for each in card.criteria}}.items():
         sampled = outcomes.get(name, Counter())
         judged = scores.passes(db, monitor.id, name, judged_by.get(name))
@@ -97,7 +106,8 @@ def checks_of(db: Database, task: OpenTask) -> dict[str, Check]:
             agreement=agreement if agreement.n and not by_people else None,
             by_people=by_people,
             judged=judged,
-            pass_rate=None if by_people else pass_rate,
+            pass_rate=None if by_people or spoilt else pass_rate,
+            spoilt=spoilt,
             passed_over=passed_over,
         )
     return checks
@@ -118,10 +128,9 @@ def _as_passes(card: Scorecard, criterion: CardCriterion, agreement: Agreement) 
 
 
 def _sampled_outcomes(
-    db: Database, task: OpenTask, monitor_id: int, judged_by: Mapping[str, str | None]
+    db: Database, task: OpenTask, sample: Sequence[Evaluation], judged_by: Mapping[str, str | None]
 ) -> dict[str, _Outcomes]:
     """Each run's labels are scored on the card that it was evaluated on."""
-    sample = evaluations.checked_and_labelled(db, monitor_id, task.id, _MOST_LABELLED)
     item_ids = [each.item_id or 0 for each in sample]
     blind = {
         name: gold.labels_on(db, criterion_id, "blind", item_ids) for name, criterion_id in task.criterion_ids.items()

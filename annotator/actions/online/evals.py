@@ -130,6 +130,11 @@ class RunComparison:
         ]
 
     @property
+    def has_compared(self) -> bool:
+        shares_a_check = any(checks.keys() & self.old.checks.get(key, {}) for key, checks in self.new.checks.items())
+        return self.change is not None or shares_a_check
+
+    @property
     def is_worse(self) -> bool:
         change = self.change
         return bool(self.flipped(to=False) or (change and change.p_value < SIGNIFICANT and change.mean < 0))
@@ -156,7 +161,9 @@ class RunComparison:
             return {each.judged_by for each in results.evaluations.values() if each.judged_by}
 
         unscored = sum(each.pending + each.failed for each in (self.old, self.new))
+        dropped = len(self.old.checks.keys() - self.new.checks.keys())
         remarks = [
+            dropped and f"Left out: {counted(dropped, 'conversation')} that run {self.new.run.number} no longer has.",
             self.change
             and judged_by(self.old) != judged_by(self.new)
             and "The scorecard or the judge changed between these runs, which may explain the difference.",

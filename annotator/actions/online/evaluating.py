@@ -19,7 +19,7 @@ from annotator.domain.online.monitor import Monitor
 from annotator.domain.online.run import without_events
 from annotator.domain.version import Version
 from annotator.store import gold, items, jobs, labels, queue, verdicts
-from annotator.store.online import evaluations, runs
+from annotator.store.online import evaluations, monitors, runs
 
 # A batch's scores show when it ends, so it is sized to take about this long.
 _BATCH_SECONDS = 5
@@ -86,6 +86,8 @@ def end_batch(
     assert monitor and monitor.card
     card, item_ids = monitor.card, [item.id for _, item in batch]
     given = {name: verdicts.verdicts_on(db, version.id, item_ids) for name, version in versions.items()}
+    # Its check rate may have been raised while the batch was judged.
+    as_it_is_now = monitors.find_monitor(db, monitor.kind, monitor.name) or monitor
     for evaluation, item in batch:
         ratings, errors = dict(evaluation.ratings), list[str]()
         if not _is_reviewed(evaluation, monitor):
@@ -101,7 +103,9 @@ def end_batch(
                 evaluations.end(db, evaluation.id, "failed", {}, error=errors[0])
             continue
         is_waiting = len(by_people) < len(card.by_people)
-        is_checked = monitor.is_checked(item.key)
+        is_checked = monitor.is_checked(item.key) or as_it_is_now.is_checked(item.key)
+        if is_checked:
+            evaluations.mark_checked(db, evaluation.id)
         if is_waiting or is_checked:
             queue.offer(db, task.id, item, AT_RANDOM if is_checked else f"{TRIAGE}for review", first=is_waiting)
         in_order = {each.name: ratings[each.name] for each in card.criteria if each.name in ratings}

@@ -58,7 +58,9 @@ def decide(
         return Decision("undecided", reason, "unjudged")
     if agreement.too_few:
         more = max(ENOUGH_ITEMS - n, _more_labels(agreement, mark) or 0)
-        reason = f"Too few labels: {n:,} compared. It will take about {more:,} more, at the least {ENOUGH_ITEMS - n}."
+        least = ENOUGH_ITEMS - n
+        amount = f"about {more:,} more, at the least {least}" if more > least else f"at least {least} more"
+        reason = f"Too few labels: {n:,} compared. It will take {amount}."
         return Decision("undecided", reason, "too few labels", more)
     if kappa is None or ends is None:
         return Decision("undecided", str(agreement.note), "undefined")

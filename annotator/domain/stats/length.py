@@ -34,6 +34,8 @@ class LengthBias:
     def sentence(self) -> str:
         value, ends, n = self.correlation
         lead = f"Length bias: the judge {self.leaning} than people do" if self.leaning else "No notable length bias"
+        if not self.leaning and _sign(self.correlation):
+            lead += ", since the correlation does not hold among items with the same gold"
         lead = "Too few labels to tell a length bias" if self.correlation.too_few else lead
         within = f"; among items with the same gold, {decimal(self.within_gold.value)}" if self.within_gold else ""
         return f"{lead} (ρ {decimal(value)}, 95%: {interval(ends)}, n = {n:,}{within})."

@@ -73,6 +73,6 @@ class Reliability:
         lead = f"The judge is {self.leaning}: it" if self.leaning else "The judge"
         return (
             f"{lead} is {percent(self.confidence)} confident on average, and matches gold on "
-            f"{percent(self.agreed.share)} of {self.n:,} (ECE {decimal(self.ece)}, Brier score {decimal(self.brier)})."
-            + (" Too few labels to conclude anything." if self.n < ENOUGH_ITEMS else "")
+            f"{percent(self.agreed.share)} of {self.n:,} (ECE {decimal(self.ece)}, Brier score {decimal(self.brier)}; "
+            "0 is best for both)." + (" Too few labels to conclude anything." if self.n < ENOUGH_ITEMS else "")
         )
