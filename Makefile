@@ -16,6 +16,8 @@ check: .venv/installed-dev
 	$(BIN)/lint-imports
 
 bench: .venv/installed-dev .venv/potato/bin/potato
+	@# pip compiled Potato when it installed it.
+	$(BIN)/python -m compileall -q annotator
 	$(BIN)/python -m benchmarks .venv/potato/bin/potato
 
 .venv/potato/bin/potato: | $(BIN)/python
