@@ -88,9 +88,7 @@ def _alt_test(
 
 
 def _people_out_of_step(task: OpenTask, measured: Measured, ballots: Counter[tuple[Ballot, int]]) -> int:
-    votes: Counter[Ballot] = Counter()
-    for (ballot, _), count in ballots.items():
-        votes[ballot] += count
+    votes = ((ballot, count) for (ballot, _), count in ballots.items())
     criterion = measured.criterion
     found = against_the_rest(votes, criterion, task.config.gold_rule(criterion), measured.agreement.basis)
     return len(out_of_step(found))

@@ -123,7 +123,7 @@ def _agreement(
     overall = human_agreement(task, criterion, gold.gold_counts(db, criterion_id, basis))
     pairing = sampled(db, Pairing(None, criterion_id, basis, criterion.labels), overall.coincidences.n, quickly=quickly)
     votes = ballots(db, pairing)
-    rest = against_the_rest(votes, criterion, overall.rule, basis)
+    rest = against_the_rest(votes.items(), criterion, overall.rule, basis)
     pairs = pair_by_pair(votes, criterion, basis)
     largest = nlargest(MOST_PAIRS, pairs, key=lambda pair: sum(pairs[pair].tally.values()))
     return PeoplesAgreement(

@@ -1,7 +1,7 @@
 """How far people agree with each other on one criterion."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -66,10 +66,10 @@ def _gold_of_rest(pattern: Pattern, own_place: int, rule: GoldRule) -> dict[int,
 
 
 def against_the_rest(
-    ballots: Mapping[Ballot, int], criterion: Criterion, rule: GoldRule, basis: GoldBasis
+    ballots: Iterable[tuple[Ballot, int]], criterion: Criterion, rule: GoldRule, basis: GoldBasis
 ) -> dict[int, Agreement]:
     tallies: dict[int, _Pairs] = defaultdict(lambda: defaultdict(int))
-    for ballot, items in ballots.items():
+    for ballot, items in ballots:
         pattern = tuple(Counter(place for _, place in ballot).items())
         golds = {place: _gold_of_rest(pattern, place, rule) for place, _ in pattern}
         for person_id, place in ballot:
