@@ -147,7 +147,9 @@ def test_a_model_that_is_out_of_reach_stays_chosen(task, model, serve):
     assert "Ollama does not answer" in listed
 
 
-def test_reasons_wait_out_a_trial_and_go_singly_beside_a_run(task):
+@pytest.mark.parametrize(("provider", "when_idle"), [("ollama", 0), ("vllm", 4)])
+def test_reasons_wait_out_a_trial_and_go_singly_beside_a_run_or_on_ollama(task, model, provider, when_idle):
+    task.configure(ai_support={"endpoint_type": provider})
     task.import_labels({f"i{number}": "good" for number in range(1, 7)})
     task.json("judge", "--mode", "fast")
     opened = task.open().task()
@@ -164,4 +166,4 @@ def test_reasons_wait_out_a_trial_and_go_singly_beside_a_run(task):
     run = order_run(opened, RunRequest(rubrics={"quality": "Be strict."}))
     assert (taken(), taken()) == ([True], [])
     jobs.cancel(opened, run)
-    assert taken() == [True] * 4
+    assert taken() == [True] * when_idle

@@ -7,6 +7,7 @@ from annotator.actions.project import OpenTask, Project
 from annotator.domain.cost import Usage
 from annotator.domain.errors import NotFound
 from annotator.domain.job import Job, JobKind
+from annotator.domain.task import ANY_OLLAMA_MODEL
 from annotator.domain.version import Version
 from annotator.store import jobs, versions
 from annotator.store.database import Store
@@ -89,7 +90,9 @@ def take_queued(project: Project, kind: JobKind, most: int) -> list[tuple[OpenTa
     by_id = {task.id: task for task in project.tasks.values()}
     queued = jobs.queued_jobs(store.db, kind, list(by_id), most)
     if reasons := [job for job in queued if kind == "verdict" and job.work["explain"]]:
-        queued = [job for job in queued if job not in reasons] + reasons[: _room_for_reasons(store)]
+        queued = [job for job in queued if job not in reasons] + reasons[
+            : _room_for_reasons(store, reasons[0].work["model"])
+        ]
     if not queued:
         return []
     owner = store.owners.join()
@@ -97,9 +100,13 @@ def take_queued(project: Project, kind: JobKind, most: int) -> list[tuple[OpenTa
         return [(by_id[job.task_id], job) for job in queued if jobs.take_job(db, job.id, owner)]
 
 
-def _room_for_reasons(store: Store) -> int | None:
-    """Scrolling asks for many, each as slow as ten fast verdicts. They wait out a trial, and go singly beside a run."""
-    if not (runs := jobs.unfinished_jobs(store.db, "run")):
+def _room_for_reasons(store: Store, model: str) -> int | None:
+    """Scrolling asks for many, each as slow as ten fast verdicts. They wait out a trial, and go singly beside a run.
+
+    On Ollama they always go singly: it answers in turn, so whatever is asked next would wait for all that were sent.
+    """
+    runs = jobs.unfinished_jobs(store.db, "run")
+    if not runs and not model.startswith(ANY_OLLAMA_MODEL):
         return None
     is_fetching = any(
         job.state == "running" and job.work["explain"] for job in jobs.unfinished_jobs(store.db, "verdict")
