@@ -93,3 +93,19 @@ def test_a_run_from_the_workbench_brings_its_progress_into_view(task, model, ser
     page.locator("[name=rubric]").press("Control+Enter")
     expect(page.locator(".job small")).to_be_in_viewport(ratio=1)
     release.set()
+
+
+def test_a_trials_outcome_is_shown_from_its_top(task, serve, visit):
+    task.write_items({f"i{number}": "say:bad" for number in range(30)})
+    task.import_labels({f"i{number}": "good" for number in range(30)})
+    task.json("judge")
+    server = serve()
+    page = visit(server, server.admin_link, "admin1")
+    page.goto("/admin/workbench")
+    expect(page.locator(".estimate")).to_contain_text("No call")
+    for rubric in ("Be strict.", "Be stricter."):
+        page.locator("[name=rubric]").fill(rubric)
+        page.locator(".case").last.scroll_into_view_if_needed()
+        expect(page.locator(".filters")).not_to_be_in_viewport()
+        page.locator("#try").click()
+        expect(page.locator(".conclusion")).to_be_in_viewport()
