@@ -66,6 +66,7 @@ def test_a_rewrite_reads_errors_and_comments_and_is_a_diff(task, model, judged):
     assert len(task.json("version list")["prompt_versions"]) == 2
 
 
+@needs_gepa
 def test_a_prompt_that_only_stirs_the_verdicts_is_no_gain(task, model, judged):
     def stirred(call):
         generator = random.Random(call.system + call.item)
@@ -79,7 +80,7 @@ def test_a_prompt_that_only_stirs_the_verdicts_is_no_gain(task, model, judged):
     assert [each["status"] for each in found["attempts"]] == ["tried", "tried"]
 
 
-@pytest.mark.parametrize("budget", [0, 29, 40, 175, 260])
+@pytest.mark.parametrize("budget", [0, 29, 40, *(pytest.param(calls, marks=needs_gepa) for calls in (175, 260))])
 @pytest.mark.parametrize("is_flaky", [False, True])
 def test_the_budget_is_never_exceeded(task, model, judged, budget, is_flaky):
     def script(call):
@@ -96,6 +97,7 @@ def test_the_budget_is_never_exceeded(task, model, judged, budget, is_flaky):
     assert result.exit_code == ("failed" in statuses)
 
 
+@needs_gepa
 def test_a_model_that_fails_leaves_the_other_methods_result(task, model, judged):
     model.script = lambda _: Reply(401, {"error": "No."})
     run = task.json("improve", exit_code=1)
