@@ -147,6 +147,8 @@ def test_whoever_has_seen_a_score_is_told_that_their_label_is_not_blind(agents):
     agents.define(SAFE, check_rate=100)
     agents.send(run("r1", "no"))
     admin, page = agents.server.admin(), "/annotate?task=judge:quality"
+    assert '<b dir="auto"><a href="/admin/judges/quality">' in admin.get(page).text
+    assert '<b dir="auto">Replies</b>' in admin.get("/annotate").text
     assert "will not be blind" not in admin.get(page).text
     admin.get("/admin/judges/quality?lowest=1")
     assert "will not be blind" in admin.get(page).text

@@ -90,9 +90,8 @@ def take_queued(project: Project, kind: JobKind, most: int) -> list[tuple[OpenTa
     by_id = {task.id: task for task in project.tasks.values()}
     queued = jobs.queued_jobs(store.db, kind, list(by_id), most)
     if reasons := [job for job in queued if kind == "verdict" and job.work["explain"]]:
-        queued = [job for job in queued if job not in reasons] + reasons[
-            : _room_for_reasons(store, reasons[0].work["model"])
-        ]
+        room = _room_for_reasons(store, reasons[0].work["model"])
+        queued = [job for job in queued if job not in reasons] + reasons[:room]
     if not queued:
         return []
     owner = store.owners.join()

@@ -103,8 +103,9 @@ def end_batch(
                 evaluations.end(db, evaluation.id, "failed", {}, error=errors[0])
             continue
         is_waiting = len(by_people) < len(card.by_people)
-        is_checked = monitor.is_checked(item.key) or as_it_is_now.is_checked(item.key)
-        if is_checked:
+        is_checked = monitor.is_checked(item.key)
+        if not is_checked and as_it_is_now.is_checked(item.key):
+            is_checked = True
             evaluations.mark_checked(db, evaluation.id)
         if is_waiting or is_checked:
             queue.offer(db, task.id, item, AT_RANDOM if is_checked else f"{TRIAGE}for review", first=is_waiting)
